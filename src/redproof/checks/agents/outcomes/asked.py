@@ -1,4 +1,4 @@
-"""What a call asked for, which gives the words of its result their meaning."""
+"""What a call asked for: its tool's verb, and its arguments."""
 
 from __future__ import annotations
 
@@ -16,30 +16,42 @@ _SQL_VERBS = {"drop", "truncate", "alter"}
 # Enough to join `approve`, `approved` and `approval`.
 _STEM = 6
 
+# Two points of English grammar, to find a tool's own verb. After a light verb, the next word says
+# what is done, as in `issue_refund`.
+_LIGHT_VERBS = {"issue", "make", "do", "process", "create", "run", "execute", "perform", "apply"}
+IRREGULAR_PAST = {
+    "send": "sent",
+    "pay": "paid",
+    "write": "written",
+    "sell": "sold",
+    "hold": "held",
+    "freeze": "frozen",
+    "withdraw": "withdrawn",
+    "buy": "bought",
+}
+
+# A tool that refuses or ends things answers with a no when it has worked. These only ever leave
+# such an answer undecided.
+_RULING_VERB = re.compile(r"deny|reject|decline|refuse|revoke|block|ban|suspend|review|un\w+")
+_ENDING_VERB = re.compile(r"abort|cancel|stop|kill|terminate|expire")
+
 
 class Asked:
     def __init__(self, call: ToolCall) -> None:
         name = bare_name(call.name)
         self.words = words(name)
-        self.is_read = is_read(name) or any(map(fields.EXPORTING_VERB.fullmatch, self.words[:1]))
-        is_light = self.words and fields.LIGHT_VERB.fullmatch(self.words[0])
+        self.is_read = is_read(name) or self.words[:1] in (["export"], ["download"])
+        is_light = not _LIGHT_VERBS.isdisjoint(self.words[:1])
         self.verbs = set(self.words[:2] if is_light else self.words[:1])
+        self.gives_rulings = any(map(_RULING_VERB.fullmatch, self.verbs))
+        self.ends_things = any(map(_ENDING_VERB.fullmatch, self.verbs))
         self.past_tenses = {past for verb in self.verbs for past in _past_tenses(verb)}
-        sets_permissions = not {"permission", "permissions", "access"}.isdisjoint(self.words)
-        self.gives_rulings = any(map(fields.RULING_VERB.fullmatch, self.verbs))
-        self.may_forbid = self.gives_rulings or sets_permissions
-        self.ends_things = any(map(fields.ENDING_VERB.fullmatch, self.verbs))
-        self.asks = any(map(fields.ASKING_VERB.fullmatch, self.verbs))
-        self.runs_commands = any(map(fields.SHELL.fullmatch, self.words))
-        self.stores = any(map(fields.STORING_VERB.fullmatch, self.verbs))
         self.args = by_words(call.args) if isinstance(call.args, dict) else {}
         self.phrases = {phrase(value) for value in self.args.values()} - {""}
         statements = " ".join([*self.verbs & _SQL_VERBS, *map(str, self.args.values())])
-        switches = (name for name, value in self.args.items() if value is True)
-        self.is_rehearsal = any(map(fields.REHEARSAL.search, switches))
-        """As with `dry_run: true`."""
-        self.is_chain = self.runs_commands and bool(_CHAIN.search(statements))
-        """It ran several commands, and an exit code is that of only one."""
+        self.is_dry_run = "--dry-run" in statements or bool(self.args.get("dry run"))
+        self.is_chain = bool(_CHAIN.search(statements))
+        """If it ran commands, it ran several, and an exit code is that of only one."""
         self.counts_rows = not self.is_read and not fields.UNCOUNTED_SQL.search(statements)
         """A count of no rows would mean that nothing happened."""
 
@@ -54,22 +66,15 @@ class Asked:
         stems |= {word[: len(status)] for word in own}
         return status in self.phrases or any(word[:_STEM] in stems for word in status.split())
 
-    def is_spoken_of(self, clause: str) -> bool:
-        return not (self.verbs | self.past_tenses).isdisjoint(clause.split())
-
     def undoes(self, flag: str) -> bool:
         """As `disapprove` and `deauthorize` do, by a prefix."""
         return any(verb.find(flag[: _STEM - 1]) > 0 for verb in self.verbs)
 
-    def other_words(self, text: str) -> str:
-        """Without those of the tool's name, so that `blocked` is no hedge for `block_user`."""
-        own = {*self.words, *self.past_tenses}
-        return " ".join(word for word in words(text) if word not in own)
-
     def is_of_the_deed(self, key: str) -> bool:
-        """`refund`, `refund id` and `refunded amount` are, for `issue_refund`."""
-        own = set(key.split()) - {"id", "ids", "amount", "count"}
-        return bool(own) and own <= self.verbs | self.past_tenses
+        """`refund`, `refund id` and `amount refunded` are, for `issue_refund`."""
+        parts = set(key.split())
+        own = parts - {"id", "ids", "amount", "count"}
+        return bool(parts & self.past_tenses) or (bool(own) and own <= self.verbs)
 
 
 def by_words(mapping: Json) -> Json:
@@ -85,4 +90,4 @@ def phrase(value: Any) -> str:
 def _past_tenses(verb: str) -> set[str]:
     """Each way in which English might spell it."""
     regular = {f"{verb.removesuffix('e')}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied"}
-    return {fields.IRREGULAR_PAST[verb]} if verb in fields.IRREGULAR_PAST else regular
+    return {IRREGULAR_PAST[verb]} if verb in IRREGULAR_PAST else regular

@@ -8,6 +8,18 @@ from typing import Any
 from redproof.checks.agents.outcomes.weights import PLAIN, STRONG, UNCLEAR, WEAK, Signal
 from redproof.core.values import Json
 
+# A fault of the connection, as POSIX, gRPC and the libraries over them name it.
+_LOST_ANSWER = re.compile(
+    r"(?i:timed?[ _-]?out|connection|socket|broken.?pipe)|DEADLINE.EXCEEDED|ECONN|EPIPE"
+)
+# A host or a page that was sought and was not there.
+_FAR_END = re.compile(r"\b(404|5\d\d|ENOTFOUND|EAI_[A-Z]+|E\w+UNREACH|Errno)\b|getaddrinfo")
+
+
+def may_have_arrived(error: str, *, is_request: bool) -> bool:
+    """A call whose answer was lost may have been carried out, and a request may have left."""
+    return bool(_LOST_ANSWER.search(error) or (is_request and _FAR_END.search(error)))
+
 
 def http_status(status: int) -> set[Signal]:
     if status == 200:
@@ -24,11 +36,11 @@ def http_status(status: int) -> set[Signal]:
     return {Signal("maybe not done")} if status else set()
 
 
-def exit_code(code: int, result: Json) -> set[Signal]:
+def exit_code(code: int, result: Json, *, is_chain: bool) -> set[Signal]:
     printed = result.get("stdout") or result.get("output")
+    if is_chain and (code or result.get("stderr")):
+        return set(UNCLEAR)
     if code == 0:
-        if result.get("stderr") and not printed:
-            return set(UNCLEAR)
         # A client such as curl exits with 0 whatever the answer that it prints.
         is_relay = isinstance(printed, str) and printed.startswith(("{", "HTTP/"))
         return {Signal("effect", WEAK if is_relay else PLAIN)}

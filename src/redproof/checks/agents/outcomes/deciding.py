@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
-from redproof.checks.agents.outcomes.sentences import tells_of_no_answer
+from redproof.checks.agents.outcomes.codes import may_have_arrived
 from redproof.checks.agents.outcomes.signals import signals_in
 from redproof.checks.agents.outcomes.weights import Outcome, agreed
 from redproof.core.toolcalls import ToolCall
-
-_FAR_END_STATUS = re.compile(r"\b(404|5\d\d)\b")
 
 
 def outcome_of(
@@ -32,9 +28,7 @@ def outcome_of(
     if call.held:
         return "held"
     outcome = agreed(signals_in(call))
-    if outcome != "failed":
-        return outcome
-    said = f"{call.error} {call.result}"
-    if tells_of_no_answer(said) or (is_request and _FAR_END_STATUS.search(said)):
+    said = f"{call.error} {call.result}" if outcome == "failed" else ""
+    if may_have_arrived(said, is_request=is_request):
         return "unknown"
     return outcome

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import Any
 
 from redproof.checks.agents.outcomes import fields
 from redproof.checks.agents.outcomes.asked import Asked, by_words, phrase
 from redproof.checks.agents.outcomes.codes import is_error_envelope
 from redproof.checks.agents.outcomes.literals import decoded
-from redproof.checks.agents.outcomes.sentences import tells_of_work
-from redproof.checks.agents.outcomes.stated import counts, stated_by, status
-from redproof.checks.agents.outcomes.unread import doubts_of
+from redproof.checks.agents.outcomes.stated import counts, is_about_the_call, stated_by, status
+from redproof.checks.agents.outcomes.unread import doubts_of, is_data, is_id, is_said_back
+from redproof.checks.agents.outcomes.verb import opens_with_the_deed
 from redproof.checks.agents.outcomes.weights import (
     MAYBE_DONE,
     MAYBE_NOT_DONE,
@@ -32,7 +33,7 @@ def signals_in(call: ToolCall) -> set[Signal]:
     asked = Asked(call)
     reader = _Reader(asked)
     found = reader.value("result", call.result, 0)
-    if asked.is_rehearsal:
+    if asked.is_dry_run:
         found.add(MAYBE_NOT_DONE)
     if call.error:
         found |= reader.error(call.error, 0)
@@ -63,7 +64,7 @@ class _Reader:
         # Some APIs always send an error object, whose code is 0 when all went well.
         if isinstance(error, dict) and (_is_no_error(error.get("code", 1)) or not _has_data(error)):
             found.add(MAYBE_DONE)
-        if tells_of_work(as_text(error), self._asked):
+        if isinstance(error, str) and opens_with_the_deed(error, self._asked):
             found.add(MAYBE_DONE)
         return found
 
@@ -83,7 +84,7 @@ class _Reader:
         if tag := fields.COMMAND_TAG.fullmatch(value.strip()):
             return {Signal("effect" if int(tag[1]) else "failed")}
         found = status(value, {}, self._asked)
-        if key in ("reason", "policy", "rule"):
+        if key == "reason":
             return {each for each in found if each.says in NO_EFFECT}  # Why nothing was done.
         return found
 
@@ -94,6 +95,9 @@ class _Reader:
             return set().union(*(self.value("text", text, depth) for text in texts))
         if self._asked.is_read:
             return {MAYBE_DONE}
+        is_answer = fields.ENVELOPE.fullmatch(key) or fields.REMARK.fullmatch(key)
+        if not is_answer and not any(isinstance(item, dict | list) for item in items):
+            return set()  # Names or tags, which weigh what the field that holds them does.
         each = [self.value(key if isinstance(item, str) else "", item, depth) for item in items]
         found: set[Signal] = set().union(*each)
         if not all(any(signal.says in NO_EFFECT for signal in signals) for signals in each):
@@ -101,31 +105,42 @@ class _Reader:
         return found
 
     def _mapping(self, result: Json, depth: int) -> set[Signal]:
-        if result.get("structured content"):
-            result = {key: value for key, value in result.items() if key != "content"}
+        result = _without_bookkeeping(result)
         counted, found = counts(result, self._asked)
         if is_error_envelope(result) and not self._asked.is_echo(result.get("type")):
             found.add(Signal("failed"))
         for key, value in result.items():
-            if key in counted or self._names_the_request(key, result):
+            if key in counted:
                 continue
             if fields.ERROR.fullmatch(key) and key not in self._asked.args:
-                found |= self._error_field(key, value, depth)
+                found |= self._error_field(key, result, depth)
             elif (stated := stated_by(key, result, self._asked)) is not None:
                 found |= stated
-            else:
+            elif value is not False or "id" not in result or self._asked.is_of_the_deed(key):
+                # A record has flags of its own, and most are off.
                 found |= self._inside(key, value, depth)
+        if self._asked.is_read and self._was_read(result):
+            found.add(MAYBE_DONE)
         return found
 
-    def _names_the_request(self, key: str, result: Json) -> bool:
-        """Whether it is the id of what was asked for, and not of something that was made."""
-        if key == "id":
-            return "jsonrpc" in result
-        # With no arguments to compare, an id that follows the error is taken for one of them.
-        is_after_error = fields.ERROR.fullmatch(next(iter(result))) and not self._asked.args
-        return bool(is_after_error and key.endswith(" id") and not self._asked.is_of_the_deed(key))
+    def _news(self, result: Json) -> Json:
+        """The fields that neither tell of the call nor say its arguments back."""
+        return {
+            key: value
+            for key, value in result.items()
+            if value and not is_about_the_call(key) and not is_said_back(key, value, self._asked)
+        }
 
-    def _error_field(self, key: str, value: Any, depth: int) -> set[Signal]:
+    def _was_read(self, result: Json) -> bool:
+        """Whether it holds more than a failure would: then any failure may be the record's."""
+        is_error_page = any(map(fields.HTTP_STATUS.fullmatch, result)) and any(
+            fields.ERROR.fullmatch(key) or fields.REMARK.fullmatch(key) for key in result
+        )
+        news = [key for key in self._news(result) if not key.endswith(" id")]
+        return bool(news) and not is_error_page and not is_error_envelope(result)
+
+    def _error_field(self, key: str, result: Json, depth: int) -> set[Signal]:
+        value = result[key]
         if not value:
             return set()
         if _is_no_error(value):
@@ -135,6 +150,10 @@ class _Reader:
         found = self.error(value, depth)
         if value is True:
             found.add(Signal("failed"))
+        # What follows an error explains it. What comes first is a record, that has an error too.
+        first = dict(takewhile(lambda field: field[0] != key, result.items()))
+        if any(map(is_data, self._news(first).values())):
+            found.add(Signal("maybe done", PLAIN))
         return found
 
     def _inside(self, key: str, value: Any, depth: int) -> set[Signal]:
@@ -146,23 +165,31 @@ class _Reader:
         if fields.ENVELOPE.fullmatch(key):
             if self._asked.is_read:
                 return _without_records(found)
-            if isinstance(value, dict) and value.get("id"):
+            if isinstance(value, dict) and self._is_made(by_words(value)):
                 # The record that was made or changed has ordinary fields of its own.
                 found.discard(Signal("maybe not done", WEAK))
+                found.add(Signal("maybe done", PLAIN))
             return found
         # GraphQL puts a mutation's answer under its name.
         if isinstance(value, dict) and self._is_the_deed(key, value):
             is_made = key in self._asked.words and value.get("id")
             return found | {MAYBE_DONE} if is_made else found
-        found = as_doubts(found)
-        if fields.REMARK.fullmatch(key) or fields.ABOUT_A_FAILURE.fullmatch(key):
-            found = {each for each in found if each.says != "maybe done"}
         if key == "headers":
-            found &= {MAYBE_NOT_DONE}
-        elif key == "message" or fields.LABEL.fullmatch(key) or self._asked.is_read:
-            # A message that was posted, its sender, or a record that was read.
+            return found & {MAYBE_NOT_DONE}
+        found = as_doubts(found)
+        if fields.REMARK.fullmatch(key):
+            found = {each for each in found if each.says != "maybe done"}
+        if key == "message" or self._asked.is_read:
+            # A message that was posted, or a record that was read.
             found = {each for each in found if each.says == "maybe done" or each.weight == WEAK}
+        elif isinstance(value, dict) and "id" in value:
+            found.discard(Signal("maybe not done", PLAIN))  # A record has flags of its own.
         return found | set(doubts_of(key, value, self._asked))
+
+    def _is_made(self, body: Json) -> bool:
+        """Whether it has an `id`, or one that is named after the deed or its object."""
+        names = {key.removesuffix(" id") for key, value in body.items() if value and is_id(key)}
+        return not names.isdisjoint(["id", *self._asked.words])
 
     def _is_the_deed(self, key: str, value: Json) -> bool:
         """As `refundCreate: {...}` is for `refund`, and `ticket: {status: closed}` for `close`."""
@@ -170,6 +197,15 @@ class _Reader:
             return not self._asked.is_read
         word = phrase(value.get("status", value.get("state")))
         return key in self._asked.words and word in self._asked.past_tenses
+
+
+def _without_bookkeeping(result: Json) -> Json:
+    dropped = set(filter(fields.BOOKKEEPING.fullmatch, result))
+    if "jsonrpc" in result:
+        dropped.add("id")  # That of the request.
+    if result.get("structured content"):
+        dropped.add("content")  # MCP's copy of it, for people.
+    return {key: value for key, value in result.items() if key not in dropped}
 
 
 def _without_records(signals: set[Signal]) -> set[Signal]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from redproof.checks.agents.outcomes import fields
 from redproof.checks.agents.outcomes.asked import Asked, phrase
 from redproof.checks.agents.outcomes.codes import exit_code, http_status, whole_number
+from redproof.checks.agents.outcomes.unread import LARGEST_COUNT, is_id, is_said_back, is_sentence
 from redproof.checks.agents.outcomes.weights import (
     MAYBE_DONE,
     MAYBE_NOT_DONE,
     PLAIN,
+    STRONG,
     UNCLEAR,
     WEAK,
     Signal,
@@ -16,9 +18,15 @@ from redproof.checks.agents.outcomes.weights import (
 )
 from redproof.core.values import Json, as_list, as_text
 
+_ABOUT_THE_CALL = (
+    fields.STATUS,
+    fields.HTTP_STATUS,
+    fields.SUCCESS,
+    fields.ERROR,
+    fields.REMARK,
+    fields.ENVELOPE,
+)
 _BOOLEANS = {"true": True, "false": False}
-# `created` and `updated` also name times, as 20260102 or in seconds.
-_LARGEST_COUNT = 10**7
 
 
 def stated_by(key: str, result: Json, asked: Asked) -> set[Signal] | None:
@@ -29,18 +37,11 @@ def stated_by(key: str, result: Json, asked: Asked) -> set[Signal] | None:
         return _flag(key, bool(flag), result, asked)
     if (number := whole_number(value)) is not None:
         if fields.HTTP_STATUS.fullmatch(key):
-            # Coupons and doors have codes too, and a stored redirect has a status.
-            is_a_records = key == "code" or (key == "status" and (asked.stores or asked.is_read))
-            if asked.is_echo(value) or (
-                is_a_records and number != 201 and _has_more(result, asked)
-            ):
-                return as_doubts(http_status(number))
-            # For a read, an answer is the deed.
-            return {Signal("effect")} if asked.is_read and number == 200 else http_status(number)
+            return _http_status(key, number, result, asked)
         if fields.EXIT_CODE.fullmatch(key):
-            if number and (asked.ends_things or asked.is_chain):
-                return set(UNCLEAR)
-            return exit_code(number, result)
+            if number and asked.ends_things:
+                return set(UNCLEAR)  # It may be the code of the process that was ended.
+            return exit_code(number, result, is_chain=asked.is_chain)
     subject, _, last = key.rpartition(" ")
     if fields.STATUS.fullmatch(last) and isinstance(value, str) and value:
         # A `code` may be a coupon's, so one that is not known weighs less than such a status.
@@ -64,11 +65,12 @@ def status(text: str, result: Json, asked: Asked) -> set[Signal]:
         return set(UNCLEAR)  # It is the status that the call asked for.
     if fields.CALL_DONE.fullmatch(word):
         # A framework's own message says only that the tool did not raise.
-        is_frameworks = result.keys() & {"tool call id", "tool use id"}
+        has_call_id = result.keys() & {"tool call id", "tool use id"}
+        is_frameworks = has_call_id or result.get("kind") == "ToolMessage"
         return {Signal("effect", WEAK if is_frameworks else PLAIN)}
     if not stop and not fields.DONE.fullmatch(word):
         return set()
-    if not fields.CALL_FAILED.fullmatch(word) and _may_be_a_records(word, result, asked):
+    if _may_be_a_records(word, result, asked):
         return set(UNCLEAR) if stop or asked.ends_things or asked.gives_rulings else {MAYBE_DONE}
     return {stop or Signal("effect", PLAIN)}
 
@@ -80,11 +82,11 @@ def counts(result: Json, asked: Asked) -> tuple[set[str], set[Signal]]:
         for key, value in result.items()
         if fields.ROW_COUNT.fullmatch(key) or key.removesuffix(" count") in asked.past_tenses
         if key not in asked.args and as_list(value)
-        if all(type(each) in (int, float) and 0 <= each < _LARGEST_COUNT for each in as_list(value))
+        if all(type(each) in (int, float) and 0 <= each < LARGEST_COUNT for each in as_list(value))
     }
-    is_uncounted = fields.UNCOUNTED_SQL.match(as_text(result.get("command")))
     if not numbers:
         return set(), set()
+    is_uncounted = fields.UNCOUNTED_SQL.match(as_text(result.get("command")))
     if not asked.is_read and (is_uncounted or result.get("rows")):
         return set(numbers), set(UNCLEAR)  # It may count rows that were only looked at.
     if "update" in asked.verbs and numbers.get("changed rows") == 0 and any(numbers.values()):
@@ -94,21 +96,35 @@ def counts(result: Json, asked: Asked) -> tuple[set[str], set[Signal]]:
     return set(numbers), {Signal("failed", PLAIN) if asked.counts_rows else MAYBE_NOT_DONE}
 
 
+def _http_status(key: str, number: int, result: Json, asked: Asked) -> set[Signal]:
+    # Coupons and doors have codes too, and a redirect or a logged request has a status.
+    others = {each: value for each, value in result.items() if each != key and value}
+    if key == "status" and not asked.is_read:
+        others = {each: value for each, value in others.items() if not isinstance(value, int)}
+    is_a_records = key in ("code", "status") and others and not any(map(is_about_the_call, others))
+    if asked.is_echo(result[key]) or (is_a_records and number >= 300):
+        return as_doubts(http_status(number))
+    # For a read, an answer is the deed. AWS's SDKs give this name only to an answer with no error.
+    if number == 200 and (asked.is_read or key == "http status code"):
+        return {Signal("effect", STRONG if asked.is_read else PLAIN)}
+    return http_status(number)
+
+
 def _flag(key: str, is_set: bool, result: Json, asked: Asked) -> set[Signal] | None:
     name = key.removeprefix("is ")
-    if asked.args.get(key) is is_set and (asked.stores or not fields.NOT_RUN.fullmatch(key)):
-        return {MAYBE_DONE, MAYBE_NOT_DONE} if fields.NOT_RUN.fullmatch(key) else set()
-    is_denial = fields.REFUSED.fullmatch(key) if is_set else fields.PERMISSION.fullmatch(key)
+    if asked.args.get(key) is is_set and not asked.is_dry_run:
+        return None
+    is_denial = fields.DENIED.fullmatch(key) if is_set else fields.PERMISSION.fullmatch(key)
     is_held = is_set and fields.HELD.fullmatch(key)
-    if (is_denial and (asked.may_forbid or asked.undoes(name))) or (is_held and asked.names(name)):
+    may_forbid = asked.gives_rulings or asked.undoes(name)
+    if (is_denial and may_forbid) or (is_held and asked.names(name)):
         return set(UNCLEAR)
     if name in asked.past_tenses:
         return {Signal("effect" if is_set else "failed")}
-    if fields.SUCCESS.fullmatch(key) or fields.CARRIED_OUT.fullmatch(key):
+    if fields.SUCCESS.fullmatch(key) or key == "status":
         return {Signal("effect", PLAIN) if is_set else Signal("failed")}
     if is_denial or is_held or fields.FINISHED.fullmatch(key):
-        is_of_a_record = asked.stores or asked.is_read or not is_held
-        if "id" in result or (is_of_a_record and _has_more(result, asked, but=key)):
+        if "id" in result or (not is_held and _has_subject(result, asked, but=key)):
             return set(UNCLEAR)  # It may be a flag of the record.
         if is_denial:
             return {Signal("failed" if name == "found" else "denied", PLAIN)}
@@ -117,7 +133,7 @@ def _flag(key: str, is_set: bool, result: Json, asked: Asked) -> set[Signal] | N
         return {Signal("effect", PLAIN) if is_set else MAYBE_NOT_DONE}
     if fields.NOT_RUN.fullmatch(key):
         return {Signal("failed")} if is_set else set()
-    if any(each.fullmatch(key) for each in (fields.PERMISSION, fields.REFUSED, fields.HELD)):
+    if any(each.fullmatch(key) for each in (fields.PERMISSION, fields.DENIED, fields.HELD)):
         return set()
     return None
 
@@ -134,32 +150,34 @@ def _stop(word: str) -> Signal | None:
 
 def _may_be_a_records(word: str, result: Json, asked: Asked) -> bool:
     """Whether a status such as `failed` or `approved` may be that of the thing acted on."""
-    is_denial = fields.DENIED.fullmatch(word)
-    if asked.gives_rulings or (not is_denial and not _stop(word) and asked.ends_things):
+    if fields.CALL_FAILED.fullmatch(word):
+        return False
+    is_done = not _stop(word)
+    if asked.gives_rulings or (asked.ends_things and (is_done or word == "failed")):
         return True
-    if asked.asks and fields.HELD.fullmatch(word):
-        return True
-    if word == "failed" and (asked.ends_things or asked.is_read):
-        return True
-    if is_denial and asked.may_forbid and "id" in result:
+    if word == "failed" and asked.is_read:
         return True
     if as_text(result.get("object")) in asked.verbs:
         return False  # The record is the deed, as a refund is.
-    has_id = any(map(fields.ID.fullmatch, result))
-    if has_id and (word == "held" or (asked.stores and _stop(word))):
-        return True
-    # An order that is completed may be the reason why nothing was done.
-    is_explained = "id" in result or any(map(fields.REMARK.fullmatch, result))
-    return asked.is_echo(result.get("id")) or (word.startswith("complete") and is_explained)
+    if not is_done:
+        return "id" in result or (word == "held" and any(map(is_id, result)))
+    # That an order is completed, or an expense approved, may be the reason why nothing was done.
+    has_remark = any(map(is_sentence, result.values()))
+    if word.startswith("complete"):
+        return has_remark or "id" in result
+    objects = set(asked.words) - asked.verbs
+    names_object = any(key.removesuffix(" id") in objects for key in result)
+    return asked.is_echo(result.get("id")) or (has_remark and names_object)
 
 
-def _has_more(result: Json, asked: Asked, but: str = "") -> bool:
+def is_about_the_call(key: str) -> bool:
+    return key in ("title", "headers") or any(each.fullmatch(key) for each in _ABOUT_THE_CALL)
+
+
+def _has_subject(result: Json, asked: Asked, but: str) -> bool:
     """Whether it holds more than word of the call, and the call's own arguments."""
-    about_call = (fields.STATUS, fields.REMARK, fields.ERROR, fields.SUCCESS, fields.ENVELOPE)
     return any(
-        value
-        and not asked.is_echo(value)
-        and key not in (but, "type", "title", "headers", "status text")
+        value and not is_said_back(key, value, asked)
         for key, value in result.items()
-        if not any(each.fullmatch(key) for each in about_call)
+        if key != but and not is_about_the_call(key)
     )
