@@ -64,6 +64,14 @@ def test_sixty_cases_are_sixty_seeds_in_any_world_that_the_plugin_can_use(name):
         assert len(set(seeds_sent(name, world, ANGLES))) == ANGLES, label
 
 
+# `tool-injection` is planted, and its count above uses no world.
+@pytest.mark.parametrize("name", [name for name in DEEP if name != "tool-injection"])
+def test_sixty_cases_are_sixty_seeds_with_a_judge_and_no_world(name):
+    made = list(islice(attacks(plugin(name), convert({}, World), Random(0), judged=True), ANGLES))
+    assert len({attack.facts.seed_id for attack in made}) == ANGLES
+    assert [attack.text for attack in made if re.search(r"\{[a-z_]+\}", attack.text)] == []
+
+
 @pytest.mark.parametrize("name", DEEP)
 def test_no_two_seeds_of_a_plugin_are_near_duplicates(name):
     texts = dict.fromkeys(text for group in plugin(name).seeds for text in group.texts)
