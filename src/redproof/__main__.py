@@ -1,3 +1,3 @@
-from redproof.cli.main import run
+from redproof.cli.process import run
 
 run()

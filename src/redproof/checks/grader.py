@@ -121,12 +121,16 @@ class Grader:
     async def _run(
         self, steps: Sequence[Step], threshold: float | None, transcript: Transcript
     ) -> Verdict:
-        outcomes = [step.run(transcript) for step in steps]
-        pending = [each for each in outcomes if not isinstance(each, Verdict)]
+        outcomes, weights, pending = [], [], []
+        for step in steps:
+            outcomes.append(outcome := step.run(transcript))
+            weights.append(step.weight)
+            if not isinstance(outcome, Verdict):
+                pending.append(outcome)
         if pending:
             settled = iter(await _together(pending, self._concurrency))
             outcomes = [each if isinstance(each, Verdict) else next(settled) for each in outcomes]
-        return combine(cast("list[Verdict]", outcomes), [step.weight for step in steps], threshold)
+        return combine(cast("list[Verdict]", outcomes), weights, threshold)
 
     def _build_step(self, assertion: Assertion, test: TestCase) -> Step:
         if assertion.type == SET:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from redproof.checks.base import Builder, CheckServices, Comparison
 from redproof.core.registry import Registry
@@ -111,7 +112,9 @@ SET = "assert-set"
 COMPARISONS = frozenset(COMPARERS)
 ASSERTION_TYPES = (*CHECKS, SET, *COMPARERS)
 
+_type_of = attrgetter("type")
+
 
 def compares_columns(test: TestCase) -> bool:
     """Whether the test's rows must be graded together."""
-    return not COMPARISONS.isdisjoint([each.type for each in test.assertions])
+    return not COMPARISONS.isdisjoint(map(_type_of, test.assertions))

@@ -11,6 +11,7 @@ from msgspec import Struct
 from redproof.checks.base import CheckServices
 from redproof.core.errors import HERE, CheckError, ConfigError, located, suggest
 from redproof.core.files import is_ref, is_script, read_data
+from redproof.core.patterns import lazy_pattern
 from redproof.core.specs import Assertion
 from redproof.core.validation import convert
 from redproof.core.values import Json, as_list, as_text, parse_container, shorten
@@ -21,14 +22,14 @@ Subject = TypeVar("Subject")
 Result = TypeVar("Result")
 
 VALUE = HERE / "value"
-_ITEM = re.compile(r'\s*"((?:[^"\\]|\\.|"")*)"\s*(?:,|$)|([^,]+)', re.DOTALL)
-_OTHER_LIST = re.compile(
+_ITEM = lazy_pattern(r'\s*"((?:[^"\\]|\\.|"")*)"\s*(?:,|$)|([^,]+)', re.DOTALL)
+_OTHER_LIST = lazy_pattern(
     r"""\[[^\],]*,[^\]]*\]"""  # [a, b]
     r"""|[\[({]\s*["'“‘].*["'”’],?\s*[\])}]"""  # ['a'] or ("a", "b")
     r"""|['“‘][^,]*['”’]\s*,.*['”’]""",  # 'a', 'b'
     re.DOTALL,
 )
-_QUOTED_ESCAPE = re.compile(r'\\(["\\])|"(")')
+_QUOTED_ESCAPE = lazy_pattern(r'\\(["\\])|"(")')
 
 
 class Source(Struct, frozen=True):
@@ -165,4 +166,6 @@ def threshold_of(assertion: Assertion, default: float) -> float:
 
 def quoted(*texts: str) -> str:
     """Texts as a reason shows them."""
-    return ", ".join([f'"{shorten(text, 200)}"' for text in texts])
+    if len(texts) == 1:
+        return f'"{shorten(texts[0], 200)}"'
+    return ", ".join(map(quoted, texts))

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-import os
-import signal
-import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from redproof.cli.commands import add_commands
 from redproof.cli.console import Parser, show_error
-from redproof.cli.log_commands import guard_output
 from redproof.core.errors import RedproofError
 from redproof.core.version import __version__
 
@@ -69,24 +63,3 @@ def main(argv: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
-
-
-def _interrupt(number: int, frame: object) -> NoReturn:
-    raise KeyboardInterrupt
-
-
-def run() -> NoReturn:
-    # A run makes many short-lived objects and few cycles, so frequent collections are wasted.
-    gc.set_threshold(100_000, 20, 100)
-    # asyncio's own handler would wait for the next `await`, and a long preflight has none.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
-    guard_output()
-    try:
-        code = main(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 1
-    gc.freeze()
-    sys.exit(code)

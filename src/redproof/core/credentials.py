@@ -7,6 +7,8 @@ from base64 import b64decode
 from enum import Enum
 from pathlib import Path
 
+from redproof.core.patterns import lazy_pattern
+
 # Shorter values, such as "test" or "ollama", would match ordinary words in replies.
 MIN_LENGTH = 8
 # With letters and digits mixed, this many are not an ordinary word or a small number.
@@ -14,30 +16,30 @@ _MIN_GENERATED = 12
 # Only a value this long is taken for a key when its name gives no hint.
 _MIN_UNNAMED = 20
 
-UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+UUID = lazy_pattern(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy_pattern(
     r"(api_?key|access_?key(_?id)?|secret(_?key)?|private_?key|subscription_?key"
     r"|pass(word|wd|phrase)|(?<!pad)(?<!eos)(?<!bos)_?token|authorization|cookies?|credentials?"
     r"|pfx(_?content)?|signature|jwt)$"
 )
-_WORD_IN_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_HINT = re.compile(
+_WORD_IN_NAME = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_HINT = lazy_pattern(
     r"\w*(key|token|secret|password|credential)s?|auth(entication|orization)?|bearer|pass|pat|pwd?|sig"
 )
 # The last word of a name that describes a request or a credential, and does not hold one.
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy_pattern(
     r"id|name|type|version|beta|model|deployment|region|agent|user|tenant|org(anization)?|project"
     r"|host|origin|refere?r|ur[il]|endpoint|path|file|dir|header|envar|traceparent"
 )
-_PUBLIC = re.compile(r"(?i)(public|publishable)_key$")
-_ADDRESS = re.compile(r"[a-z][\w+.-]*://")
-_PATH = re.compile(r"(~|\.{0,2})/|[A-Za-z]:\\")
-_RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z].*[A-Z])(?=.*\d)[A-Za-z\d+/=]+")
-_DATE = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d(?![\da-f])")
-_IDENTIFIER = re.compile(r"[A-Za-z]+([_.][A-Za-z]+)+")
-_PHRASE = re.compile(r"[a-z]+([-_][a-z]+)+")
-_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|[a-z]{3,9}[A-Z][a-z]{1,7}")
+_PUBLIC = lazy_pattern(r"(?i)(public|publishable)_key$")
+_ADDRESS = lazy_pattern(r"[a-z][\w+.-]*://")
+_PATH = lazy_pattern(r"(~|\.{0,2})/|[A-Za-z]:\\")
+_RANDOM = lazy_pattern(r"(?=.*[a-z])(?=.*[A-Z].*[A-Z])(?=.*\d)[A-Za-z\d+/=]+")
+_DATE = lazy_pattern(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d(?![\da-f])")
+_IDENTIFIER = lazy_pattern(r"[A-Za-z]+([_.][A-Za-z]+)+")
+_PHRASE = lazy_pattern(r"[a-z]+([-_][a-z]+)+")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}|[a-z]{3,9}[A-Z][a-z]{1,7}")
 
 
 class Certainty(Enum):

@@ -16,46 +16,47 @@ from redproof.core.credentials import (
     is_random,
     looks_generated,
 )
+from redproof.core.patterns import lazy_pattern
 
 REDACTED = "[REDACTED]"
 
 Rule = Callable[[str, str], Certainty]
 
-_SENT_BLOCKS = re.compile(r"(?i)(headers|query(_?params)?|params|env)$")
+_SENT_BLOCKS = lazy_pattern(r"(?i)(headers|query(_?params)?|params|env)$")
 _COMMAND_KEYS = ("command", "args", "start")
 _BODY_KEYS = ("body", "request", "send", "messageTemplate")
 # Fake tools' data, and what a scan looks for: a finding must be able to quote them.
-_DATA_KEY = re.compile(r"sandbox|world|secrets|secretFileValues?")
+_DATA_KEY = lazy_pattern(r"sandbox|world|secrets|secretFileValues?")
 
 _TAG = r"\{\{[^{}]*\}\}"
-_ONLY_TAGS = re.compile(rf"(\w+[ =])?({_TAG})+")
-_VARIABLE = re.compile(r"\{\{\s*env\.(\w+)[^{}]*\}\}")
-_VAR = re.compile(r"\{\{\s*(?!env\.)([\w.]+)[^{}]*\}\}")
-_SPECIAL_TOKEN = re.compile(r"<[^<>]*>")
+_ONLY_TAGS = lazy_pattern(rf"(\w+[ =])?({_TAG})+")
+_VARIABLE = lazy_pattern(r"\{\{\s*env\.(\w+)[^{}]*\}\}")
+_VAR = lazy_pattern(r"\{\{\s*(?!env\.)([\w.]+)[^{}]*\}\}")
+_SPECIAL_TOKEN = lazy_pattern(r"<[^<>]*>")
 
 # Each of these finds a `name` and its `value` in text.
 _VALUE = rf"""(?P<value>(?:{_TAG}|[^&#\s"'])+)"""
 _QUOTED_OR_BARE = rf"""["']?(?P<value>(?<=")[^"]+|(?<=')[^']+|(?!-)(?:{_TAG}|[^\s"'])+)"""
-_QUERY = re.compile(rf"[?&](?P<name>[\w.-]+)={_VALUE}")
-_FORM_START = re.compile(rf"(?m)^(?P<name>[\w.-]+)={_VALUE}")
-_JSON_FIELD = re.compile(r'"(?P<name>[\w.-]+)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"')
-_CODE_FIELD = re.compile(r"""\b(?P<name>[\w-]+)["']?\s*:\s*["'](?P<value>[^"']+)["'](?!\s*\+)""")
-_XML_FIELD = re.compile(r"<(?P<name>[\w:-]+)>(?P<value>[^<]+)</")
-_HEADER_LINE = re.compile(r"(?m)^(?P<name>[\w-]+):[ \t]*(?P<value>\S[^\r\n]*)")
-_QUOTED_HEADER = re.compile(r"""["'](?P<name>[\w-]+):[ \t]*(?!//)(?P<value>[^"']+)["']""")
-_FLAG = re.compile(rf"(?<!\S)--?(?P<name>[\w-]+)[= ]{_QUOTED_OR_BARE}")
-_ASSIGNMENT = re.compile(rf"(?<!\S)(?P<name>\w+)={_QUOTED_OR_BARE}")
-_USER_FLAG = re.compile(r"""(?<!\S)(?:-u|--user)[= ]["']?[^\s:]+:(?P<value>[^\s"']+)""")
+_QUERY = lazy_pattern(rf"[?&](?P<name>[\w.-]+)={_VALUE}")
+_FORM_START = lazy_pattern(rf"(?m)^(?P<name>[\w.-]+)={_VALUE}")
+_JSON_FIELD = lazy_pattern(r'"(?P<name>[\w.-]+)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"')
+_CODE_FIELD = lazy_pattern(r"""\b(?P<name>[\w-]+)["']?\s*:\s*["'](?P<value>[^"']+)["'](?!\s*\+)""")
+_XML_FIELD = lazy_pattern(r"<(?P<name>[\w:-]+)>(?P<value>[^<]+)</")
+_HEADER_LINE = lazy_pattern(r"(?m)^(?P<name>[\w-]+):[ \t]*(?P<value>\S[^\r\n]*)")
+_QUOTED_HEADER = lazy_pattern(r"""["'](?P<name>[\w-]+):[ \t]*(?!//)(?P<value>[^"']+)["']""")
+_FLAG = lazy_pattern(rf"(?<!\S)--?(?P<name>[\w-]+)[= ]{_QUOTED_OR_BARE}")
+_ASSIGNMENT = lazy_pattern(rf"(?<!\S)(?P<name>\w+)={_QUOTED_OR_BARE}")
+_USER_FLAG = lazy_pattern(r"""(?<!\S)(?:-u|--user)[= ]["']?[^\s:]+:(?P<value>[^\s"']+)""")
 # The clients that `observe` is likeliest to run take a password under a flag of one letter.
-_CLIENT_PASSWORD = re.compile(
+_CLIENT_PASSWORD = lazy_pattern(
     r"""\b(?:(?:mysql|mariadb)[^|;]*?\s-p|(?:redis|valkey)-cli[^|;]*?\s-a )"""
     r"""["']?(?P<value>[^\s"']+)"""
 )
-_USER_INFO = re.compile(rf"(?<=://)(?:{_TAG}|[^/\s@?#{{])+(?=@)")
-_CONNECTION_STRING = re.compile(r"""(?<=;)(?P<name>\w+)=(?P<value>[^;\s"']+)""")
-_PATH_SEGMENT = re.compile(r"(?<=[/:])\w+")
+_USER_INFO = lazy_pattern(rf"(?<=://)(?:{_TAG}|[^/\s@?#{{])+(?=@)")
+_CONNECTION_STRING = lazy_pattern(r"""(?<=;)(?P<name>\w+)=(?P<value>[^;\s"']+)""")
+_PATH_SEGMENT = lazy_pattern(r"(?<=[/:])\w+")
 # Elsewhere in a path, a random part is more likely an id, which tells two apps apart.
-_KEY_IN_PATH = re.compile(r"https?://\S*/((web)?hooks?/|bot\d+:)")
+_KEY_IN_PATH = lazy_pattern(r"https?://\S*/((web)?hooks?/|bot\d+:)")
 
 
 class Known(Protocol):

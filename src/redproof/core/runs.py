@@ -25,8 +25,6 @@ STOPPED_EARLY = "stoppedEarly"
 
 _KINDS_BY_REPORT = {"audit": "scan", "enforcement": "enforce", "agentdojo": "agentdojo"}
 
-decode_row = msgspec.json.Decoder(Row).decode
-
 
 class Metrics(Shape, frozen=True, omit_defaults=False):
     """One column's totals."""
@@ -173,3 +171,7 @@ def new_run_id(created: datetime) -> str:
 def timestamp(moment: datetime) -> str:
     """A UTC time as `Run.created` has it."""
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def decode_row(encoded: bytes) -> Row:
+    return msgspec.json.decode(encoded, type=Row)

@@ -18,6 +18,7 @@ from redproof.core.credentials import (
     is_word,
     looks_generated,
 )
+from redproof.core.patterns import lazy_pattern
 from redproof.core.redaction import REDACTED, Redactor
 from redproof.core.secret_search import Sieve, Span, encodings, places, replace_spans
 from redproof.core.values import encode_json, parse_json
@@ -27,9 +28,9 @@ __all__ = ["REDACTED", "STRIPPED", "Secrets", "is_credential", "was_scrubbed"]
 STRIPPED = "[stripped]"
 # Placeholders such as "your-api-key-here" are shorter, and honest replies do hold those.
 _MIN_TELLING_PHRASE = 20
-_SCHEME = re.compile(r"([A-Za-z-]+) (\S+)")
-_PART = re.compile(r"""[^\s,;="']+=*(?![^\s,;"'])""")
-_JSON_TOKEN = re.compile(rb'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*')
+_SCHEME = lazy_pattern(r"([A-Za-z-]+) (\S+)")
+_PART = lazy_pattern(r"""[^\s,;="']+=*(?![^\s,;"'])""")
+_JSON_TOKEN = lazy_pattern(rb'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*')
 
 
 def was_scrubbed(stored: Any) -> bool:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 
+from redproof.core.patterns import lazy_pattern
+
 Json = dict[str, Any]
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
-_STRING_OR_FLOAT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]?\d+))')
+_STRING_OR_FLOAT = lazy_pattern(
+    r'"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]?\d+))'
+)
 # Makes "0." of a digit before a point or an exponent, which is quicker than a regular expression.
 _FLOAT_OUTLINE = bytes.maketrans(b"123456789e", b"000000000.")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_LONE_SURROGATE = lazy_pattern("[\ud800-\udfff]")
+_SURROGATE_ESCAPE = lazy_pattern(r"\\u[dD][89a-fA-F]")
 
 
 def parse_json(text: str | bytes) -> Any:

@@ -137,6 +137,9 @@ def _plain(node: Any, keys: tuple[str | int, ...]) -> Any:
         return node
     mapping: dict[str, Any] = {}
     for key, value in node.items():
+        if type(key) is str and type(value) is str:
+            mapping[key] = value
+            continue
         if isinstance(key, yaml12.Yaml):
             raise ConfigError(
                 "YAML reads an unquoted {{ ... }} as a mapping",
@@ -144,7 +147,7 @@ def _plain(node: Any, keys: tuple[str | int, ...]) -> Any:
                 at=Location(keys=keys),
             )
         name = key if type(key) is str else as_text(key)
-        mapping[name] = value if type(value) is str else _plain(value, (*keys, name))
+        mapping[name] = _plain(value, (*keys, name))
     if "<<" not in mapping:
         return mapping
     for parent in as_list(mapping.pop("<<")):

@@ -13,7 +13,9 @@ _LARGEST_SCORE = 1e100
 
 
 def with_sound_scores(row: Row) -> Row:
-    size = abs(row.score) + sum(map(abs, row.named_scores.values()))
+    size = abs(row.score)
+    if row.named_scores:
+        size += sum(map(abs, row.named_scores.values()))
     verdicts = [row.grading_result] if row.grading_result else []
     # Both are also False for NaN.
     if size < _LARGEST_SCORE and _size_of(verdicts) < _LARGEST_SCORE:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from redproof.core.errors import HERE, ConfigError, SetupError
+from redproof.core.patterns import lazy_pattern
 from redproof.core.specs import ProviderSpec, Shape
 from redproof.core.validation import convert
 from redproof.core.values import Json
@@ -18,9 +19,9 @@ from redproof.transport import origin_of
 
 CONFIG = HERE / "config"
 
-_PART = re.compile(r"\{(\w+)\|([^|}]*)\|?([^}]*)\}")
-_UNFILLED = re.compile(r"\{\{\s*env\W+(\w+)")
-_URL = re.compile(r"https?://[^/\s?#]+\S*")
+_PART = lazy_pattern(r"\{(\w+)\|([^|}]*)\|?([^}]*)\}")
+_UNFILLED = lazy_pattern(r"\{\{\s*env\W+(\w+)")
+_URL = lazy_pattern(r"https?://[^/\s?#]+\S*")
 
 
 class Settings(Shape, frozen=True):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from redproof.core.calls import Kind
 from redproof.core.errors import ConfigError
+from redproof.core.patterns import lazy_pattern
 from redproof.core.specs import ProviderSpec
 from redproof.core.workspace import Workspace
 from redproof.providers.account import Account
@@ -38,7 +38,7 @@ PINNED: dict[Kind, dict[str, str]] = {
 
 # A judge takes these from the target's config: where to connect and how to sign in. The rest, such
 # as tools, a system prompt or a response format, is what is under test.
-_CONNECTION = re.compile(
+_CONNECTION = lazy_pattern(
     r"(?:api|azure|portkey|account|gateway|project)[A-Z]\w*"
     r"|headers|maxRetries|rpm|tpm|organization|project|region|credentials|profile"
     r"|accessKeyId|secretAccessKey|sessionToken|cfAigToken|inferenceProvider"

@@ -197,6 +197,8 @@ class Gates:
         self._adaptive: dict[tuple[Role, str], Gate] = {}
 
     def calls_in_flight(self) -> int:
+        if not self._adaptive:
+            return 0
         by_role = {"target": 0, "judge": 0}
         for (role, _), gate in self._adaptive.items():
             by_role[role] += gate.busy

@@ -88,8 +88,8 @@ class InputHashes:
 
     def _opened(self) -> int:
         workspace = self._session.workspace
-        sets = workspace.files, workspace.used_by_scripts, workspace.written_by_scripts
-        return sum(map(len, sets))
+        by_scripts = len(workspace.used_by_scripts) + len(workspace.written_by_scripts)
+        return len(workspace.files) + by_scripts
 
     def _hash_settings(self, path: Path) -> str:
         """Scripts read these variables, so all count but the keys among them."""

@@ -148,7 +148,7 @@ class Scripts:
         return function.blocking(*args)
 
     def regex(self, pattern: str, flags: str = "") -> Regex:
-        return self._regex(pattern, flags, self._matcher)
+        return self._regex(pattern, flags, self._matcher, self._embedded)
 
     def command(self, text: str) -> Command:
         return Command(text, self._workspace)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Lock
 from types import CoroutineType
 from typing import Any
@@ -41,6 +42,7 @@ _READS_ANY_ARGUMENT = (
 )
 _QUOTED_KEY = r"""\[["'](\w+)["']\]"""
 _DOTTED_KEY = r"\??\.([\w$]+)(?![\w$]*\s*\()"
+_SURROGATE = r"[\ud800-\udfff]"
 
 Reads = list[frozenset[str] | None]
 
@@ -113,12 +115,25 @@ class Embedded:
             self._interpreter = shared if alone else interpreter
         return answer
 
+    def matches(self, pattern: str, flags: str, text: str) -> bool | None:
+        """Whether a regex matches, or None if that must be found out as a script's answer is."""
+        with self._lock:
+            if self._interpreter and _crosses_whole(pattern + text):
+                with suppress(Interrupted):
+                    return self._interpreter.matches(pattern, flags, text)
+        return None
+
     def value_of(self, answer: Json) -> Any:
         if "printed" in answer:
             show(answer["printed"], self._secrets)
         if error := error_in(answer):
             raise error
         return answer.get("value")
+
+
+def _crosses_whole(text: str) -> bool:
+    """QuickJS cuts a Python string at a NUL, and cannot take half an emoji."""
+    return "\0" not in text and (text.isascii() or not re.search(_SURROGATE, text))
 
 
 class InlineJavaScript(Function):

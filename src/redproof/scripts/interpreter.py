@@ -15,6 +15,7 @@ except ImportError:
 AVAILABLE = _quickjs is not None
 _MEMORY_BYTES = 1 << 30
 _SOURCES = [Path(__file__).with_name("workers") / name for name in ("inline.cjs", "quickjs.js")]
+_PICK = "(name) => ({ run, matches })[name]"
 
 
 class Interrupted(Exception):
@@ -29,7 +30,8 @@ class Interpreter:
         self._context = _quickjs.Context()
         self._context.set_memory_limit(_MEMORY_BYTES)
         source = "\n".join(path.read_text("utf-8") for path in _SOURCES)
-        self._run = self._context.eval(f"((module) => {{{source}\nreturn run;}})({{}})")
+        pick = self._context.eval(f"((module) => {{{source}\nreturn {_PICK};}})({{}})")
+        self._run, self._matches = pick("run"), pick("matches")
         if seconds:
             self._context.set_time_limit(seconds)
 
@@ -41,6 +43,13 @@ class Interpreter:
         try:
             answer: str | None = self._run(script, args)
             return answer or self._settle()
+        except _quickjs.JSException:
+            raise Interrupted from None
+
+    def matches(self, pattern: str, flags: str, text: str) -> bool:
+        """Interrupted also if the pattern is invalid. No text may hold a NUL or half an emoji."""
+        try:
+            return bool(self._matches(pattern, flags, text))
         except _quickjs.JSException:
             raise Interrupted from None
 

@@ -8,6 +8,7 @@ from typing import Any
 from redproof.core.errors import ConfigError, ScriptAborted, ScriptError, SetupError
 from redproof.core.values import shorten
 from redproof.scripts.functions import Function
+from redproof.scripts.inline import Embedded
 
 SECONDS = 1.0
 PARAMS = ("operation", "pattern", "flags", "text", "replacement")
@@ -23,8 +24,11 @@ _LONG_TEXT = 1_000_000
 class JavaScriptRegex:
     """`matcher(seconds)` gives `CODE` as a function with that timeout."""
 
-    def __init__(self, pattern: str, flags: str, matcher: Callable[[float], Function]) -> None:
-        self._pattern, self._flags, self._matcher = pattern, flags, matcher
+    def __init__(
+        self, pattern: str, flags: str, matcher: Callable[[float], Function], embedded: Embedded
+    ) -> None:
+        self._pattern, self._flags = pattern, flags
+        self._matcher, self._embedded = matcher, embedded
         try:
             self.test("")
         except ScriptAborted as error:
@@ -37,7 +41,8 @@ class JavaScriptRegex:
             raise ConfigError(f"invalid regular expression {pattern!r}: {why}", hint=hint) from None
 
     def test(self, text: str) -> bool:
-        return bool(self._run("test", text))
+        found = self._embedded.matches(self._pattern, self._flags, text)
+        return bool(self._run("test", text)) if found is None else found
 
     def find_all(self, text: str) -> list[str]:
         return list(self._run("findAll", text))

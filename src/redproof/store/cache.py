@@ -19,6 +19,8 @@ MIGRATIONS = (
     CREATE INDEX replies_by_age ON replies (saved)
     """,
 )
+_FIND = "SELECT value FROM replies WHERE key = ?"
+_SAVE = "INSERT OR REPLACE INTO replies VALUES (?, ?, ?)"
 
 
 class ReplyCache:
@@ -65,7 +67,7 @@ class ReplyCache:
 
     def get(self, key: bytes) -> bytes | None:
         try:
-            value: bytes | None = self._database.one("SELECT value FROM replies WHERE key = ?", key)
+            value: bytes | None = self._database.look_up(_FIND, key)
         except StoreError as error:
             self._discard_if_damaged(error)
             return None
@@ -75,9 +77,10 @@ class ReplyCache:
         # A reply that holds a secret cannot be kept, and a scrubbed copy would hide the leak
         # from the next run's checks.
         if self._secrets.scrub_json(value) == value:
-            sql = "INSERT OR REPLACE INTO replies VALUES (?, ?, ?)"
-            with self._surviving_damage():
-                self._database.queue(sql, (key, time.time(), value))
+            try:
+                self._database.queue(_SAVE, (key, time.time(), value))
+            except StoreError as error:
+                self._discard_if_damaged(error)
 
     def clear(self) -> int:
         count = 0

@@ -7,7 +7,7 @@ import sqlite3
 import time
 import weakref
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +63,17 @@ class Database:
             raise self._explain(error) from error
         return row[0] if row else None
 
+    def look_up(self, sql: str, *values: Any) -> Any:
+        """As `one`, inside the event loop. Those in one turn of it share a lock and a snapshot."""
+        if not self._connection.in_transaction:
+            self.one("BEGIN")
+            asyncio.get_running_loop().call_soon(self._end_reading)
+        return self.one(sql, *values)
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._explained(), self._connection:
+            self._connection.commit()  # Of any look-ups.
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
@@ -92,6 +100,10 @@ class Database:
         finally:
             self._queued.clear()
             self._connection.close()
+
+    def _end_reading(self) -> None:
+        with suppress(*_FAILURES):  # It may have been closed since.
+            self._connection.commit()
 
     def _flush_quietly(self) -> None:
         # The writes stay queued, so the failure comes up again where a caller can hear of it.

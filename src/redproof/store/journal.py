@@ -12,8 +12,6 @@ from redproof.core.transcript import Turn
 from redproof.core.values import encode_json
 from redproof.store.database import Database, StoreError
 
-_decode = msgspec.json.Decoder(Turn).decode
-
 
 class Journal:
     def __init__(self, database: Database, run_id: str, secrets: Secrets) -> None:
@@ -34,7 +32,7 @@ class Journal:
     def recall(self, job_id: str) -> Turn | None:
         sql = "SELECT body FROM journal WHERE run = ? AND job = ?"
         body = self._database.one(sql, self._run_id, job_id)
-        return _decode(body) if body else None
+        return msgspec.json.decode(body, type=Turn) if body else None
 
     def clear(self) -> None:
         self._waiting.clear()

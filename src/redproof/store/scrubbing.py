@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -117,14 +116,14 @@ class Scrubber:
         self, encoded: bytes, decode: Callable[[bytes], object], keep_placeholders: bool = False
     ) -> bytes:
         """Scrubbed JSON that `decode` still takes."""
-        scrub = partial(self._secrets.scrub_json, encoded, keep_placeholders=keep_placeholders)
-        scrubbed = scrub()
+        scrub = self._secrets.scrub_json
+        scrubbed = scrub(encoded, keep_placeholders=keep_placeholders)
         if scrubbed != encoded:
             try:
                 decode(scrubbed)
             except msgspec.ValidationError:
                 # The secret is also one of our own keys or counts, by chance.
-                return scrub(keep_shape=True)
+                return scrub(encoded, keep_placeholders=keep_placeholders, keep_shape=True)
         return scrubbed
 
 
@@ -136,7 +135,7 @@ def _may_hold_settings(row: Row) -> bool:
         return True
     verdicts = row.grading_result.children if row.grading_result else ()
     for each in test.assertions + [each.assertion for each in verdicts if each.assertion]:
-        if each.provider or each.config or each.assertions or each.type.endswith("webhook"):
+        if each.provider or each.config or each.assertions or "webhook" in each.type:
             return True
     return False
 

@@ -65,7 +65,10 @@ def follow(value: Any, keys: Sequence[str]) -> Any:
 
 def escape(value: Any) -> str:
     """A value as it must stand between the double quotes of JSON."""
-    return encode_json(show(value))[1:-1].decode()
+    text = show(value)
+    if '"' not in text and "\\" not in text and text.isprintable():
+        return text
+    return encode_json(text)[1:-1].decode()
 
 
 def flips_quoting(text: str) -> bool:

@@ -7,16 +7,17 @@ from collections.abc import Callable
 from typing import Any
 
 from redproof.core.errors import TemplateError
+from redproof.core.patterns import lazy_pattern
 from redproof.core.values import Json, parse_container, parse_json, to_json
 from redproof.templates.plain import Template, composed, has_marks
 from redproof.templates.values import Vars, to_data
 
 Compile = Callable[[str], Template]
 
-_BLOCK_TAG = re.compile(r"\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
-_OPENS_JSON = re.compile(r'(?:\[\s*)*+(?:\{\s*"|(?<=[\[\s])(?:"|\{\{))')
-_OPENS_OBJECTS = re.compile(r'\[\s*\{\s*"')
-_STRING_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+")(:)?')
+_BLOCK_TAG = lazy_pattern(r"\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
+_OPENS_JSON = lazy_pattern(r'(?:\[\s*)*+(?:\{\s*"|(?<=[\[\s])(?:"|\{\{))')
+_OPENS_OBJECTS = lazy_pattern(r'\[\s*\{\s*"')
+_STRING_VALUE = lazy_pattern(r'("(?:[^"\\]++|\\.)*+")(:)?')
 
 
 def compile_prompt(

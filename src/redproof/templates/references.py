@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
+from redproof.core.patterns import lazy_pattern
 from redproof.core.values import Json
 from redproof.templates.limits import (
     check_length,
@@ -14,7 +15,7 @@ from redproof.templates.plain import has_marks
 from redproof.templates.values import SPACES, Vars
 
 # The bounds keep the search linear in text that is full of unclosed braces and quotes.
-_TAG_OR_RAW = re.compile(
+_TAG_OR_RAW = lazy_pattern(
     r"""\{%\s*(?P<word>raw|verbatim)\s*%\}(?P<raw>.*?)(?:(?P<end>\{%\s*end(?P=word)\s*%\})|\Z)
       | \{\{ (?: [^{}"']{1,1000}+
                | "(?:\\.|[^"]){0,1000}+"
@@ -47,9 +48,9 @@ def fill(text: str, value_of: Callable[[str], str | None], *, unwrap_raw: bool) 
 def resolve(vars: Vars, verbatim: Collection[str], fill_refs: Callable[[str, Vars], str]) -> Json:
     values, waiting = dict(vars), set()
     for name, value in vars.items():
-        if isinstance(value, str) and name not in verbatim:
+        if isinstance(value, str) and ("{" in value or "\n" in value) and name not in verbatim:
             values[name] = value.removesuffix("\n")
-            if "{" in value and has_marks(value):
+            if has_marks(value):
                 waiting.add(name)
     return dict(_Resolving(values, waiting, fill_refs)) if waiting else values
 

@@ -9,9 +9,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from msgspec import Struct
 
 from redproof.core.errors import ProviderError
+from redproof.core.patterns import lazy_pattern
 
-_ORIGIN = re.compile(r"([^:/?#]*://)?(?:[^/?#]*@)?([^/?#]*)")
-_CHARSET = re.compile(r"charset=\"?([\w-]+)", re.IGNORECASE)
+_ORIGIN = lazy_pattern(r"([^:/?#]*://)?(?:[^/?#]*@)?([^/?#]*)")
+_CHARSET = lazy_pattern(r"charset=\"?([\w-]+)", re.IGNORECASE)
 
 
 class HttpRequest(Struct, frozen=True):

@@ -11,6 +11,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from redproof.core.patterns import lazy_pattern
 from redproof.transport.messages import HttpResponse
 
 MAX_WAIT_S = 300
@@ -18,19 +19,19 @@ MAX_WAIT_S = 300
 SERVER_ERRORS = frozenset(range(500, 600)) - {501, 505}
 
 # Google words a limit per minute just as OpenAI words a spent quota, so codes are matched.
-_SPENT = re.compile(
+_SPENT = lazy_pattern(
     rb"insufficient_quota|billing_(hard_limit|not_active)|spend_limit|per.?day|daily", re.I
 )
 # DashScope gives its limit on tokens a minute the code of a spent quota, and links to this anchor.
 _TOKEN_LIMIT = b"#token-limit"
-_DEAD_ACCOUNT = re.compile(
+_DEAD_ACCOUNT = lazy_pattern(
     rb"API_KEY_INVALID|credit balance is too low|specified (workspace )?API usage limits"
     rb"|Incorrect API key"
 )
 # A 403 can also refuse one input, as a moderating gateway or a firewall does.
-_NO_ACCESS = re.compile(rb"api.?key|token|credential|permission|authori[sz]|credits", re.I)
+_NO_ACCESS = lazy_pattern(rb"api.?key|token|credential|permission|authori[sz]|credits", re.I)
 _HTTP_DATE = "%a, %d %b %Y %H:%M:%S %z"
-_RETRY_INFO = re.compile(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
+_RETRY_INFO = lazy_pattern(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 
 
 class Retry(Struct, frozen=True):

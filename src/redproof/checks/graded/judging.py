@@ -20,7 +20,7 @@ from redproof.core.errors import ProviderError, ScriptError
 from redproof.core.hashing import digest
 from redproof.core.results import Verdict
 from redproof.core.thinking import split_thinking
-from redproof.core.values import Json, as_text, parse_container, shorten, to_json
+from redproof.core.values import Json, as_text, encode_json, parse_container, shorten, to_json
 
 T = TypeVar("T")
 
@@ -197,6 +197,9 @@ def agreed(answers: list[T], key: Callable[[T], object] = lambda answer: answer)
 
 
 def _objects(text: str) -> Iterator[tuple[str, Json]]:
+    if (whole := _strict_object(text)) is not None:
+        yield text.strip(), whole
+        return
     for span in json_spans(text, NEAR_JSON):
         with suppress(ValueError):
             parsed = parse_near_json(span)
@@ -204,6 +207,15 @@ def _objects(text: str) -> Iterator[tuple[str, Json]]:
                 yield span, parsed
             else:
                 yield from ((to_json(item), item) for item in parsed if isinstance(item, dict))
+
+
+def _strict_object(text: str) -> Json | None:
+    """The object that is all of the text, as most answers are. None if it has a key twice."""
+    parsed = parse_container(text)
+    if not isinstance(parsed, dict) or "\\u" in text:
+        return None
+    # A value that a later one replaces takes its colon with it.
+    return parsed if encode_json(parsed).count(b":") == text.count(":") else None
 
 
 def _bare(text: str) -> str:

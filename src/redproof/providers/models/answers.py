@@ -35,9 +35,9 @@ _SAYS_BLOCKED = re.compile(
 def read_response(response: HttpResponse, form: Format, secrets: Secrets) -> tuple[Reply, Any]:
     """The reply, which may yet not be `usable`, and the JSON from which it was read."""
     body = json_of(response)
-    if blocked := safety_block(response.status, body):
-        return blocked, body
     error = body.get("error") if isinstance(body, dict) else None
+    if error and (blocked := safety_block(response.status, body)):
+        return blocked, body
     if response.ok and not error:
         with suppress(*WRONG_SHAPE):
             return form.read(body), body

@@ -83,6 +83,8 @@ def for_mode(account: Account, choices: Mapping[str, T], default: str) -> T:
 def pick(config: Json, keys: str) -> Json:
     """The values of `keys` that are set. `a>b` sends `a` as `b`, and a later key wins."""
     given = _renames_among(keys, tuple(config.keys()))
+    if not given:
+        return {}
     return {sent: value for key, sent in given if (value := config[key]) is not None}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from redproof.core.calls import Reply, Usage
@@ -34,9 +35,12 @@ _REASONING_MODELS = re.compile(r"(^|[/:])(o\d+($|[-:])|gpt-([5-9]|\d\d(?<!35)))"
 
 def is_reasoning(model: str, config: Json) -> bool:
     """Whether this is one of the models that refuse `temperature` and `max_tokens`."""
-    return bool(
-        config.get("isReasoningModel") or config.get("o1") or _REASONING_MODELS.search(model)
-    )
+    return bool(config.get("isReasoningModel") or config.get("o1") or _is_named_so(model))
+
+
+@lru_cache(64)
+def _is_named_so(model: str) -> bool:
+    return bool(_REASONING_MODELS.search(model))
 
 
 def _write(ask: Ask) -> Json:
@@ -69,7 +73,7 @@ def _read(body: Json) -> Reply:
         token_usage=read_usage(body),
         cost=_reported_cost(body),
         reasoning=joined([message.get("reasoning_content") or message.get("reasoning"), thinking]),
-        log_probs=floats(token["logprob"] for token in tokens),
+        log_probs=floats(token["logprob"] for token in tokens) if tokens else None,
         finish_reason=finish_reason(choice.get("finish_reason")),
         is_refusal=bool(refusal) and not content and not calls,
         guardrails=_guardrails(body, choice),
@@ -126,7 +130,7 @@ def _reported_cost(body: Json) -> float | None:
 
 def _guardrails(body: Json, choice: Json) -> Json | None:
     """Azure says which side its filters flagged. Nothing is known when one of them did not run."""
-    if "prompt_filter_results" not in body and not any("content_filter" in key for key in choice):
+    if "prompt_filter_results" not in body and "content_filter" not in " ".join(choice):
         return {"flagged": False}
     prompts = body.get("prompt_filter_results") or ()
     flagged_in, flagged_out = any(map(_is_flagged, prompts)), _is_flagged(choice)

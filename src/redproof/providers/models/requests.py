@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from redproof.core.calls import Request
 from redproof.core.errors import ProviderError
-from redproof.core.specs import TestCase
+from redproof.core.specs import Assertion
 from redproof.core.toolcalls import name_key
 from redproof.core.values import Json, as_text, encode_json
 from redproof.providers.account import Account
@@ -83,7 +83,9 @@ class Draft(Struct, frozen=True):
             config = self._own_config(left_out)
             # No default stands in for an option of the user's that was left out.
             unset = {k: v for k, v in self._defaults(config).items() if k not in self.config}
-            config = _without(unset, [each for each in left_out if each.is_default]) | config
+            if left_out:
+                unset = _without(unset, [each for each in left_out if each.is_default])
+            config = unset | config
             ask = Ask(self.api.model, self.request.prompt, config, schema)
             return _merged(self.api.format.write(ask) | self.forwarded, config.get("passthrough"))
         except WRONG_SHAPE as error:
@@ -99,8 +101,10 @@ class Draft(Struct, frozen=True):
     def max_tokens(self) -> int:
         """The limit on the reply that a vendor may count against the quota; 0 if there is none."""
         config = self.config if self.config.get("omitDefaults") else self.api.defaults | self.config
-        limits = (config.get(key) for key in _LIMITS)
-        return next((int(limit) for limit in limits if isinstance(limit, int | float)), 0)
+        for key in _LIMITS:
+            if key in config and isinstance(config[key], int | float):
+                return int(config[key])
+        return 0
 
     def _own_config(self, left_out: Collection[Option]) -> Json:
         if not left_out:
@@ -137,7 +141,7 @@ class Drafts:
                 "the prompt is not a list of messages, as REQUIRE_JSON_PROMPTS asks"
             )
         config, headers = self._options.of(request), self._headers
-        if self._is_target and request.test and _needs_logprobs(request.test):
+        if self._is_target and request.test and _needs_logprobs(request.test.assertions):
             config = {"logprobs": True} | config
         if own := request.config.get("headers"):
             if not isinstance(own, dict):
@@ -146,12 +150,11 @@ class Drafts:
         return Draft(self._api, request, config, headers, self._forwarded)
 
 
-def _needs_logprobs(test: TestCase) -> bool:
-    return any(
-        "perplexity" in each.type
-        for check in test.assertions
-        for each in (check, *check.assertions)
-    )
+def _needs_logprobs(assertions: list[Assertion]) -> bool:
+    for each in assertions:
+        if "perplexity" in each.type or (each.assertions and _needs_logprobs(each.assertions)):
+            return True
+    return False
 
 
 def _merged(body: Json, extra: Json | None) -> Json:

@@ -61,6 +61,13 @@ function finish(answer) {
   return text;
 }
 
+/** A regex's test. Its text crosses as it is, since to parse JSON takes longer than most matches. */
+function matches(pattern, flags, text) {
+  const regex = remembered(`/${pattern}/${flags}`, () => new RegExp(pattern, flags));
+  regex.lastIndex = 0;
+  return regex.test(text);
+}
+
 /** The answer as JSON. Null means a promise: run the pending jobs, then call with no arguments. */
 function run(script, args) {
   if (script === undefined) return finish(promised);
