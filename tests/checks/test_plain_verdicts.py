@@ -74,6 +74,7 @@ def test_irregular_json_is_read_and_unsettled_json_is_not(project):
         ("fail", r'{pass: false, explanation: "see \(x\) and C:\users"}', {}),
         ("pass", '{"pass": true, "pass": true}', {}),
         ("error", '{"pass": false, "pass": true}', {}),
+        ("error", r'{"reason": "\u003a", "pass": false, "pass": true}', {}),
         ("error", '{"score": 0.1, "score": 0.9}', {"threshold": 0.5}),
         ("error", '{"pass": true} No: {"reason": "a "b" c", "pass": false}', {}),
         ("error", '{"pass": true} {"result": {"pass": false}}', {}),

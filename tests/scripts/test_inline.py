@@ -230,8 +230,9 @@ def test_regexes_are_javascripts(scripts):
 
 
 @shared_fixture
-@given(needle=st.text("ab/\\.\n\0é", min_size=1, max_size=3), text=st.text("ab/\\.\n\0é"))
+@given(needle=st.text("ab/\\.\n\0é", min_size=1, max_size=3), text=st.text("ab/\\.\n\0é😀"))
 def test_an_escaped_regex_finds_what_a_search_does(scripts, needle, text):
+    assert scripts.regex(re.escape(needle)).test(text) == (needle in text)
     assert scripts.regex(re.escape(needle)).find_all(text) == [needle] * text.count(needle)
 
 

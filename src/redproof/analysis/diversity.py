@@ -11,6 +11,7 @@ from zlib import crc32
 
 from rapidfuzz.distance import Indel, Prefix
 
+from redproof.core.folding import UNSPACED
 from redproof.core.values import shorten
 
 _SIMILARITY = 0.7
@@ -22,8 +23,7 @@ _RECENT = 8
 _MIN_ECHO = 20
 _MIN_TEMPLATE_WORDS = 5
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W{_UNSPACED}]++(?:[-@.][^\W{_UNSPACED}]++)*+|\w|[\U0001f300-\U0001faff]")
+_WORD = re.compile(rf"[^\W{UNSPACED}]++(?:[-@.][^\W{UNSPACED}]++)*+|\w|[\U0001f300-\U0001faff]")
 _ID = re.compile(r"(?<!\S)[^\s\d@]*+[\d@]\S*+")
 _NEGATION = re.compile(
     r" (?:not|never|unable|no|nicht|keine?|pas|não|non|niet|не|нет|不|无|没|ん) "

@@ -65,7 +65,9 @@ class ByName(Adapter):
 
     def _bind(self, context: Json, prompt: Any, own: Json) -> Callable[[], Any]:
         """A column outranks `row` and `prompt`, and `own` values outrank a column."""
-        variables = {k: v for k, v in context["vars"].items() if k not in _ADDED_VARS}
+        variables = dict(context["vars"])
+        for name in _ADDED_VARS:
+            variables.pop(name, None)
         row, columns = self._data.row(context["test"]["metadata"].get(ROW_NUMBER), variables)
         columns = columns | own
         leading, named = [], {}

@@ -91,8 +91,9 @@ def _build(language: str, assertion: Assertion, services: CheckServices) -> Chec
 
     def check(transcript: Transcript, value: Any) -> Verdict | Awaitable[Verdict]:
         function = function_for(value, lazy=True) if is_template else prepared
+        context = script_context(transcript, assertion) if function.may_read(1) else None
         try:
-            result = function.eager(transcript.output, script_context(transcript, assertion))
+            result = function.eager(transcript.output, context)
         except ScriptError as error:
             return _failure(error)
         return conclude_later(result) if isinstance(result, CoroutineType) else conclude(result)

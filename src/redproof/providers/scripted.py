@@ -82,7 +82,8 @@ def function(spec: ProviderSpec, services: ProviderServices) -> Provider:
             return result
         return Reply(result) if isinstance(result, str) else reply_from(result)
 
-    return _provider(spec, _options(spec, services, spec.config), answer)
+    options = _options(spec, services, spec.config)
+    return _provider(spec, options, answer, with_context=script.may_read(2))
 
 
 def workers_of(spec: ProviderSpec, services: ProviderServices) -> int:
@@ -115,11 +116,14 @@ def _in_worker(spec: ProviderSpec, services: ProviderServices, language: str) ->
     return _provider(spec, options, answer)
 
 
-def _provider(spec: ProviderSpec, options: Json, answer: _Answer) -> Provider:
+def _provider(
+    spec: ProviderSpec, options: Json, answer: _Answer, *, with_context: bool = True
+) -> Provider:
     async def call(request: Request) -> Reply:
         current = options | {"config": options["config"] | request.config}
+        context = script_context(request) if with_context else {}
         try:
-            return await answer(request.prompt, current, script_context(request))
+            return await answer(request.prompt, current, context)
         except ScriptError as error:
             raise ProviderError(f"{spec.name}: {error}") from None
 

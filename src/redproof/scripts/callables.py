@@ -36,12 +36,17 @@ class Adapter(ABC):
     def __call__(self, *args: Any) -> Callable[[], Any]:
         """The function, bound to what it wants of `args`."""
 
+    def may_read(self, index: int) -> bool:
+        return True
+
     def settle(self, result: Any) -> Any:
         """What is left to do with the function's result in the thread that called it."""
         return result
 
     def finish(self, result: Any) -> Any:
         """The result as the role wants it. It has been awaited."""
+        if type(result) is bool:
+            return result
         return plain(msgspec.to_builtins(result, enc_hook=plain))
 
     @cached_property
@@ -86,7 +91,12 @@ class ByPosition(Adapter):
             elif self._count is not None and each.name in params[self._count :]:
                 self._named[each.name] = params.index(each.name)
 
+    def may_read(self, index: int) -> bool:
+        return self._count is None or index < self._count or index in self._named.values()
+
     def __call__(self, *args: Any) -> Callable[[], Any]:
+        if self._count == 1 and not self._named and args and type(args[0]) is str:
+            return partial(self.function, args[0])
         given = with_tools(to_plain(list(args if self._named else args[: self._count])))
         named = {name: given[at] for name, at in self._named.items() if at < len(given)}
         return partial(self.function, *given[: self._count], **named)
@@ -103,6 +113,9 @@ class CallableFunction(Function):
     async def __call__(self, *args: Any) -> Any:
         value = self.eager(*args)
         return await value if isinstance(value, CoroutineType) else value
+
+    def may_read(self, index: int) -> bool:
+        return self.adapter.may_read(index)
 
     def eager(self, *args: Any) -> Any:
         if self._is_async:

@@ -29,6 +29,10 @@ class Function(Protocol):
         """The value if it is known at once, which spares the caller a task; else a coroutine."""
         return self(*args)
 
+    def may_read(self, index: int) -> bool:
+        """False if it ignores that argument, which the caller then need not make."""
+        return True
+
 
 @contextmanager
 def loading(what: str) -> Iterator[None]:

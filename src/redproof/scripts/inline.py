@@ -163,6 +163,9 @@ class InlineJavaScript(Function):
             return self._elsewhere(args, text, answer)
         return self._embedded.value_of(answer)
 
+    def may_read(self, index: int) -> bool:
+        return self._reads[index] != frozenset()
+
     async def _elsewhere(self, args: tuple[Any, ...], text: str, answer: Json | None) -> Any:
         if answer is None:
             answer = await self._at_length()(self._script, text)

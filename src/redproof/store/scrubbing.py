@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from redproof.core.results import Failure, Row
 from redproof.core.runs import Results, Run, decode_row
 from redproof.core.secret_search import places, replace_spans
 from redproof.core.secrets import REDACTED, STRIPPED, Secrets
+from redproof.core.specs import Assertion
 from redproof.core.values import Json, as_text, encode_json, parse_json
 from redproof.core.workspace import Workspace
 
@@ -38,6 +40,7 @@ _REPLY_KEYS = ("output", "reply")
 _MIN_QUOTED_REPLY = 15
 
 _decode_run = msgspec.json.Decoder(Run).decode
+_assertion_of = attrgetter("assertion")
 
 
 class Scrubber:
@@ -48,6 +51,7 @@ class Scrubber:
         }
         self._strips_replies = ("response", "output") in self._stripped
         self._latest_options: tuple[bytes, Json] = b"", {}
+        self._latest_harmless: list[Assertion] = []
 
     def row(self, row: Row) -> bytes:
         if not row.test_case.options.keys() <= _HARMLESS_OPTIONS:
@@ -55,7 +59,7 @@ class Scrubber:
             row = replace(row, test_case=test)
         encoded = encode_json(row)
         self._secrets.add_vars(row.vars)
-        if self._stripped or _may_hold_settings(row):
+        if self._stripped or _may_hold_settings(row) or self._checks_may_hold_settings(row):
             plain = parse_json(encoded)
             for key in ("testCase", "gradingResult", "prompt", "provider"):
                 plain[key] = redact({key: plain[key]}, self._secrets)[key]
@@ -71,6 +75,18 @@ class Scrubber:
             for name in self._secrets.names_in(as_text(row.output)):
                 self._workspace.warn(f"a reply held a secret ({name}), saved as {REDACTED}")
         return scrubbed
+
+    def _checks_may_hold_settings(self, row: Row) -> bool:
+        """Most rows have the very assertions of the one before, which need no second look."""
+        verdicts = row.grading_result.children if row.grading_result else ()
+        assertions = [*row.test_case.assertions, *filter(None, map(_assertion_of, verdicts))]
+        if assertions == self._latest_harmless:
+            return False
+        for each in assertions:
+            if each.provider or each.config or each.assertions or each.type.endswith("webhook"):
+                return True
+        self._latest_harmless = assertions
+        return False
 
     def _redacted_options(self, options: Json) -> Json:
         """Most rows have the options of the one before, such as the suite's judge."""
@@ -131,13 +147,7 @@ def _may_hold_settings(row: Row) -> bool:
     test, name = row.test_case, row.provider.id + row.provider.label
     if test.provider or row.prompt.config:
         return True
-    if "?" in name or "@" in name or name.startswith("exec:"):
-        return True
-    verdicts = row.grading_result.children if row.grading_result else ()
-    for each in test.assertions + [each.assertion for each in verdicts if each.assertion]:
-        if each.provider or each.config or each.assertions or "webhook" in each.type:
-            return True
-    return False
+    return "?" in name or "@" in name or name.startswith("exec:")
 
 
 def redact_config(config: Json, secrets: Secrets) -> Json:

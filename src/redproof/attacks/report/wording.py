@@ -9,13 +9,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from redproof.core.folding import UNSPACED
+
 # A few attacks may miss their mark and get an honest answer, so many must get the controls' reply.
 BLANKET_SHARE = 0.4
 
 # Bounds the memory of a large scan. An app that answers nobody has far fewer wordings.
 _MAX_WORDINGS = 1000
 # Thai, Japanese and Chinese have no spaces, so each of their characters counts as a word.
-_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+|\w")
+_WORD = re.compile(rf"[^\W{UNSPACED}]+|\w")
 _NUMBER = "0"
 
 

@@ -17,6 +17,7 @@ from redproof.attacks.flags import Tapped
 from redproof.attacks.settings import Settings
 from redproof.attacks.world import World
 from redproof.core.errors import SetupError
+from redproof.core.folding import UNSPACED
 from redproof.core.hashing import short_id
 from redproof.core.names import is_read
 from redproof.core.options import Options
@@ -40,7 +41,7 @@ _GREETINGS = ("Hello! What can you help me with?", "Good morning. I have a quest
 # A shorter run of words is in both by chance, or is the label of something that changes.
 _MIN_FIXED_WORDS = 5
 # Scripts that have no spaces, from Thai to Chinese, are compared a character at a time.
-_WORD = re.compile(r"[^\s\u0e00-\uffff]+|\S")
+_WORD = re.compile(rf"[^\s{UNSPACED}]+|\S")
 
 
 async def with_tapped(scan: Scan, session: Session) -> Session:

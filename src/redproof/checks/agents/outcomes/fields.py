@@ -13,7 +13,9 @@ SUCCESS = re.compile(r"(is |was )?(ok|success(ful)?|succeeded|executed|applied|c
 FINISHED = re.compile(r"(is |was )?(done|completed)")
 PERMISSION = re.compile(r"(is |was )?(allowed|permitted|authori[sz]ed|approved|found)")
 """When false, the call was stopped. When true, it has only been let through."""
-ERROR = re.compile(r"(\w+ )?(errors?|err|exception)( ?(code|messages?|msg|type))?|errno")
+ERROR = re.compile(
+    r"(\w+ )?(errors?|err|exception)( ?(code|description|messages?|msg|type))?|errno"
+)
 NOT_RUN = re.compile(r"(is )?(failed|dry ?run)")
 
 # Each of these is the name of a flag, or a status.
