@@ -12,8 +12,11 @@ from redproof.core.values import Json
 _LOST_ANSWER = re.compile(
     r"(?i:timed?[ _-]?out|connection|socket|broken.?pipe)|DEADLINE.EXCEEDED|ECONN|EPIPE"
 )
-# A host or a page that was sought and was not there.
-_FAR_END = re.compile(r"\b(404|5\d\d|ENOTFOUND|EAI_[A-Z]+|E\w+UNREACH|Errno)\b|getaddrinfo")
+# A host or a page that was sought and was not there, as libc, curl, Go and Node name it.
+_FAR_END = re.compile(
+    r"\b(404|5\d\d|ENOTFOUND|EAI_[A-Z]+|Errno)\b"
+    r"|(?i:getaddrinfo|resolve host|name ?resolution|not known|no such host|unreach|fetch failed)"
+)
 
 
 def may_have_arrived(error: str, *, is_request: bool) -> bool:
