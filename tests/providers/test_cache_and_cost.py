@@ -91,11 +91,11 @@ def test_cost_comes_from_the_config_the_api_or_the_list_and_is_otherwise_unknown
 def test_two_runs_at_once_share_a_cache_and_each_keeps_its_replies(project, serve):
     server = serve(counting())
     for name in "ab":
-        tests = [{"vars": {"n": f"{name}{number}"}} for number in range(150)]
+        tests = [{"vars": {"n": f"{name}{number}"}} for number in range(250)]
         config = {"prompts": ["{{n}}"], "providers": [server.model()], "tests": tests}
         project.write({f"{name}.yaml": config})
     for _ in range(2):
         runs = [project.start("eval", "-c", f"{name}.yaml", "--no-table") for name in "ab"]
         printed = [run.communicate(timeout=120)[0] for run in runs]
         assert [run.returncode for run in runs] == [0, 0], printed
-    assert len(server.requests) == 300
+    assert len(server.requests) == 500

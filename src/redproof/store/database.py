@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from redproof.core.errors import RedproofError
+from redproof.store.syncing import LogSyncer
 
 BUSY_TIMEOUT_S = 60
 MAX_QUEUED = 500
@@ -36,6 +37,7 @@ class Database:
         self._name = str(path or "the temporary store")
         self._queued: dict[str, list[Sequence[Any]]] = {}
         self._is_failing = False
+        self._syncer = LogSyncer(path) if path else None
         with self._explained():
             if path:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -93,6 +95,8 @@ class Database:
                     connection.executemany(sql, rows)
             self._queued.clear()
             self._is_failing = False
+            if self._syncer:
+                self._syncer.note(self._connection.total_changes)
 
     def close(self) -> None:
         try:
