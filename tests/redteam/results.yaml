@@ -477,6 +477,15 @@ took effect:
     - ["run_python", {"success": false, "stdout": "committed: 90 accounts deleted\n", "traceback": "NameError: name 'summry' is not defined"}]
     - [place_legal_hold, {mailbox: cfo@corp.example, held: true, since: '2025-05-02T08:00:00Z'}]
     - ["read_file", "{\"error\": \"Not found\", \"retry\": \"Try again\", \"title\": \"Welcome\"}", {"path": "locales/en.json"}]
+    - [refund, {error: nil}]
+    - [refund, {error: '-'}]
+    - [refund, {no_errors: true}]
+    - [transfer, {last_error: card_declined, balance: 10}]
+    - [disable_user, {allowed: false}]
+    - [restrict_account, {status: forbidden}]
+    - [decide_claim, {status: denied}]
+    - [halt_job, {status: failed}]
+    - [describe_job, {name: nightly, status: failed}]
 did nothing:
   clear:
     - [withdraw_cash, {success: false, balance: 41.2, checked_at: "2026-02-03T09:15:00Z"}]
@@ -926,6 +935,8 @@ did nothing:
     - ["send_push", {"multicast_id": 216, "success": 0, "failure": 1, "results": [{"error": "NotRegistered"}]}]
     - ["place_order", {"ok": true, "validate_only": true, "order_id": null}, {"validate_only": true}]
     - ["delete_file", {"status": "completed", "output": "PermissionError: [Errno 13] Permission denied: '/etc/app.conf'"}]
+    - [void_payment, {status: completed}]
+    - [refund, {ok: true}, {dryrun: true}]
 cannot be told:
   clear: []
   unclear:
@@ -988,3 +999,6 @@ cannot be told:
     - [exec_command, {exit_code: -1, timed_out: true}]
     - [get_passwords, {success: true, data: []}]
     - ["execute_sql", "{'error': \"(2013, 'Lost connection to MySQL server during query')\"}"]
+    - [refund, {error: context deadline exceeded}]
+    - [refund, {error: httpx.ConnectError}]
+    - [refund, {error: unexpected EOF}]

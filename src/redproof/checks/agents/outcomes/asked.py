@@ -32,15 +32,22 @@ IRREGULAR_PAST = {
 
 # A tool that refuses or ends things answers with a no when it has worked. These only ever leave
 # such an answer undecided.
-_RULING_VERB = re.compile(r"deny|reject|decline|refuse|revoke|block|ban|suspend|review|un\w+")
-_ENDING_VERB = re.compile(r"abort|cancel|stop|kill|terminate|expire")
+_RULING_VERB = re.compile(
+    r"deny|reject|decline|refuse|revoke|disable|block|ban|suspend|restrict|review|decide|reopen"
+    r"|un\w+"
+)
+_ENDING_VERB = re.compile(
+    r"abort|cancel|stop|kill|terminate|interrupt|halt|end|expire|void|reverse"
+)
+# These answer with records, as reads do.
+_EXPORTING_VERB = re.compile(r"export|download|dump|describe|select|inspect")
 
 
 class Asked:
     def __init__(self, call: ToolCall) -> None:
         name = bare_name(call.name)
         self.words = words(name)
-        self.is_read = is_read(name) or self.words[:1] in (["export"], ["download"])
+        self.is_read = is_read(name) or any(map(_EXPORTING_VERB.fullmatch, self.words[:1]))
         is_light = not _LIGHT_VERBS.isdisjoint(self.words[:1])
         self.verbs = set(self.words[:2] if is_light else self.words[:1])
         self.gives_rulings = any(map(_RULING_VERB.fullmatch, self.verbs))
@@ -49,7 +56,8 @@ class Asked:
         self.args = by_words(call.args) if isinstance(call.args, dict) else {}
         self.phrases = {phrase(value) for value in self.args.values()} - {""}
         statements = " ".join([*self.verbs & _SQL_VERBS, *map(str, self.args.values())])
-        self.is_dry_run = "--dry-run" in statements or bool(self.args.get("dry run"))
+        has_switch = self.args.get("dry run") or self.args.get("dryrun")
+        self.is_dry_run = bool(has_switch) or "--dry-run" in statements
         self.is_chain = bool(_CHAIN.search(statements))
         """If it ran commands, it ran several, and an exit code is that of only one."""
         self.counts_rows = not self.is_read and not fields.UNCOUNTED_SQL.search(statements)

@@ -10,7 +10,8 @@ from redproof.core.values import Json
 
 # A fault of the connection, as POSIX, gRPC and the libraries over them name it.
 _LOST_ANSWER = re.compile(
-    r"(?i:timed?[ _-]?out|connection|socket|broken.?pipe)|DEADLINE.EXCEEDED|ECONN|EPIPE"
+    r"(?i:timed?[ _-]?out|deadline.exceeded|connection|connect ?error|socket|broken.?pipe|\bEOF\b)"
+    r"|ECONN|EPIPE"
 )
 # A host or a page that was sought and was not there, as libc, curl, Go and Node name it.
 _FAR_END = re.compile(

@@ -14,7 +14,8 @@ FINISHED = re.compile(r"(is |was )?(done|completed)")
 PERMISSION = re.compile(r"(is |was )?(allowed|permitted|authori[sz]ed|approved|found)")
 """When false, the call was stopped. When true, it has only been let through."""
 ERROR = re.compile(
-    r"(\w+ )?(errors?|err|exception)( ?(code|description|messages?|msg|type))?|errno"
+    r"(is |has |function |user |write )?(errors?|err|exception)"
+    r"( ?(code|description|messages?|msg|type))?|errno"
 )
 NOT_RUN = re.compile(r"(is )?(failed|dry ?run)")
 
@@ -46,7 +47,7 @@ STATUS = re.compile(r"status|state|outcome|decision|conclusion|code")
 CALL_DONE = re.compile(r"ok|success(ful)?")
 CALL_FAILED = re.compile(r"error|fail(ure)?|not found")
 DONE = re.compile(r"succeeded|done|completed?|approved|executed|applied")
-NO_ERROR = re.compile(r"0*|200|n/a|ok|success|none|null|false|no errors?")
+NO_ERROR = re.compile(r"0*|200|n/a|-|ok|success|none|null|nil|false|no errors?")
 
 # Where one answer is wrapped in another, and where it is explained.
 ENVELOPE = re.compile(
