@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from redproof.core.calls import Reply
 from redproof.core.specs import ProviderSpec, Shape, TestCase
-from redproof.core.values import Json, to_json
+from redproof.core.values import Json, as_text
 
 
 class Span(Shape, frozen=True):
@@ -59,7 +59,7 @@ class Transcript(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return self.output if isinstance(self.output, str) else to_json(self.output)
+        return as_text(self.output)
 
     @property
     def spans(self) -> list[Span]:

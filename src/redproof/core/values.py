@@ -20,7 +20,7 @@ _STRING_OR_FLOAT = lazy_pattern(
 )
 # Makes "0." of a digit before a point or an exponent, which is quicker than a regular expression.
 _FLOAT_OUTLINE = bytes.maketrans(b"123456789e", b"000000000.")
-_LONE_SURROGATE = lazy_pattern("[\ud800-\udfff]")
+LONE_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = lazy_pattern(r"\\u[dD][89a-fA-F]")
 
 
@@ -34,7 +34,7 @@ def parse_json(text: str | bytes) -> Any:
         source = text if isinstance(text, str) else text.decode(errors="replace")
         if not _SURROGATE_ESCAPE.search(source):
             raise ValueError(str(error)) from None
-        mended = _LONE_SURROGATE.sub("\ufffd", json.dumps(json.loads(source), ensure_ascii=False))
+        mended = LONE_SURROGATE.sub("\ufffd", json.dumps(json.loads(source), ensure_ascii=False))
         return parse_json(mended) if mended != source else json.loads(source)
 
 

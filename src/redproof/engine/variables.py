@@ -69,7 +69,7 @@ class VarLoader:
 def references(test: TestCase) -> dict[str, str]:
     found = {}
     for name, value in test.vars.items():
-        if type(value) is str and ":" in value and value.startswith(_PREFIXES):
+        if type(value) is str and value.startswith(_PREFIXES):
             is_reference = value.startswith(FILE) or (value.count(":") == 2 and " " not in value)
             if is_reference and name not in (test.options.get("verbatimVars") or ()):
                 found[name] = value

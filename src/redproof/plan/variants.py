@@ -55,12 +55,7 @@ def combinations(test: TestCase, workspace: Workspace) -> list[Json]:
     choices: dict[str, list[Any]] = {}
     for name, value in test.vars.items():
         if type(value) is str:
-            if (
-                FILE in value
-                and value.startswith(FILE)
-                and glob.has_magic(value)
-                and name not in verbatim
-            ):
+            if value.startswith(FILE) and glob.has_magic(value) and name not in verbatim:
                 with located(HERE / "vars" / name):
                     choices[name] = _files(value, workspace)
         elif (

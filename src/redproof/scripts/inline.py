@@ -14,7 +14,7 @@ from types import CoroutineType
 from typing import Any
 
 from redproof.core.secrets import Secrets
-from redproof.core.values import Json, encode_json, parse_json
+from redproof.core.values import LONE_SURROGATE, Json, encode_json, parse_json
 from redproof.scripts.functions import Function, WorkerFunction
 from redproof.scripts.interpreter import Interpreter, Interrupted
 from redproof.scripts.worker import error_in, show
@@ -42,7 +42,6 @@ _READS_ANY_ARGUMENT = (
 )
 _QUOTED_KEY = r"""\[["'](\w+)["']\]"""
 _DOTTED_KEY = r"\??\.([\w$]+)(?![\w$]*\s*\()"
-_SURROGATE = r"[\ud800-\udfff]"
 
 Reads = list[frozenset[str] | None]
 
@@ -133,7 +132,7 @@ class Embedded:
 
 def _crosses_whole(text: str) -> bool:
     """QuickJS cuts a Python string at a NUL, and cannot take half an emoji."""
-    return "\0" not in text and (text.isascii() or not re.search(_SURROGATE, text))
+    return "\0" not in text and (text.isascii() or not LONE_SURROGATE.search(text))
 
 
 class InlineJavaScript(Function):

@@ -77,10 +77,8 @@ class ReplyCache:
         # A reply that holds a secret cannot be kept, and a scrubbed copy would hide the leak
         # from the next run's checks.
         if self._secrets.scrub_json(value) == value:
-            try:
+            with self._surviving_damage():
                 self._database.queue(_SAVE, (key, time.time(), value))
-            except StoreError as error:
-                self._discard_if_damaged(error)
 
     def clear(self) -> int:
         count = 0

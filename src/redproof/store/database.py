@@ -37,6 +37,7 @@ class Database:
         self._name = str(path or "the temporary store")
         self._queued: dict[str, list[Sequence[Any]]] = {}
         self._is_failing = False
+        self._is_reading = False
         self._syncer = LogSyncer(path) if path else None
         with self._explained():
             if path:
@@ -67,15 +68,16 @@ class Database:
 
     def look_up(self, sql: str, *values: Any) -> Any:
         """As `one`, inside the event loop. Those in one turn of it share a lock and a snapshot."""
-        if not self._connection.in_transaction:
+        if not self._is_reading:
             self.one("BEGIN")
+            self._is_reading = True
             asyncio.get_running_loop().call_soon(self._end_reading)
         return self.one(sql, *values)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        self._end_reading()
         with self._explained(), self._connection:
-            self._connection.commit()  # Of any look-ups.
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
@@ -106,8 +108,10 @@ class Database:
             self._connection.close()
 
     def _end_reading(self) -> None:
-        with suppress(*_FAILURES):  # It may have been closed since.
-            self._connection.commit()
+        if self._is_reading:
+            self._is_reading = False
+            with suppress(*_FAILURES):  # It may have been closed since.
+                self._connection.commit()
 
     def _flush_quietly(self) -> None:
         # The writes stay queued, so the failure comes up again where a caller can hear of it.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -132,14 +133,14 @@ class Scrubber:
         self, encoded: bytes, decode: Callable[[bytes], object], keep_placeholders: bool = False
     ) -> bytes:
         """Scrubbed JSON that `decode` still takes."""
-        scrub = self._secrets.scrub_json
-        scrubbed = scrub(encoded, keep_placeholders=keep_placeholders)
+        scrub = partial(self._secrets.scrub_json, encoded, keep_placeholders=keep_placeholders)
+        scrubbed = scrub()
         if scrubbed != encoded:
             try:
                 decode(scrubbed)
             except msgspec.ValidationError:
                 # The secret is also one of our own keys or counts, by chance.
-                return scrub(encoded, keep_placeholders=keep_placeholders, keep_shape=True)
+                return scrub(keep_shape=True)
         return scrubbed
 
 

@@ -48,9 +48,9 @@ def fill(text: str, value_of: Callable[[str], str | None], *, unwrap_raw: bool) 
 def resolve(vars: Vars, verbatim: Collection[str], fill_refs: Callable[[str, Vars], str]) -> Json:
     values, waiting = dict(vars), set()
     for name, value in vars.items():
-        if isinstance(value, str) and ("{" in value or "\n" in value) and name not in verbatim:
+        if isinstance(value, str) and name not in verbatim:
             values[name] = value.removesuffix("\n")
-            if has_marks(value):
+            if "{" in value and has_marks(value):
                 waiting.add(name)
     return dict(_Resolving(values, waiting, fill_refs)) if waiting else values
 

@@ -46,26 +46,26 @@ class Pacer:
         self.attempts = 0
         self._key, self._quotas = key, quotas
         self._stated: dict[Unit, float] = {}
-        self.has_limits = False
+        self._has_limits = False
         self._first_in_line = asyncio.Lock()
 
     def state_limit(self, unit: Unit, per_minute: float | None) -> None:
         """Keep to a limit from a config. Of several, the lowest holds."""
         if per_minute:
             self._stated[unit] = min(per_minute, self._stated.get(unit, per_minute))
-            self.has_limits = True
+            self._has_limits = True
 
     async def wait(self, turn: Turn) -> Ticket | None:
         ticket = None
-        if self.has_limits:
+        if self._has_limits:
             async with self._first_in_line:
                 ticket = await self._take(turn)
         self.attempts += 1
         return ticket
 
     async def hear(self, report: Report) -> float:
-        self.has_limits |= bool(report.readings)
-        return await self._quotas.hear(self._key, report) if self.has_limits else 0
+        self._has_limits |= bool(report.readings)
+        return await self._quotas.hear(self._key, report) if self._has_limits else 0
 
     async def _take(self, turn: Turn) -> Ticket:
         while True:
@@ -138,8 +138,6 @@ class Turn:
         """Report a reply. Returns the calls a second that the quota allows, or 0 if unknown."""
         if usage and usage.total:
             self._estimate.learn(self._size, usage)
-        if not self._pacer.has_limits and not readings_in(response.headers):
-            return 0
         return await self._pacer.hear(self._report(response, usage))
 
     def _report(self, response: HttpResponse, usage: Usage | None) -> Report:

@@ -139,8 +139,6 @@ async def _refuse_redirect(
 
 
 def _check_headers(headers: Mapping[str, str]) -> None:
-    if "".join([*headers, *headers.values()]).isprintable():
-        return
     for name, value in headers.items():
         if _CONTROL.search(name + value):
             raise ProviderError(f"header {name!r} holds a newline or another control character")
@@ -149,9 +147,7 @@ def _check_headers(headers: Mapping[str, str]) -> None:
 def _response(
     response: aiohttp.ClientResponse, body: bytes, cookies: list[str], started: float
 ) -> HttpResponse:
-    headers = {name.lower(): value for name, value in response.headers.items()}
-    if not "".join([*headers, *headers.values()]).isascii():
-        headers = {_text(name): _text(value) for name, value in headers.items()}
+    headers = {_text(name).lower(): _text(value) for name, value in response.headers.items()}
     latency_ms = (time.perf_counter() - started) * 1000
     reason = _text(response.reason or "")
     return HttpResponse(response.status, reason, headers, body, cookies, latency_ms)

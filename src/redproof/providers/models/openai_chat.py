@@ -35,11 +35,11 @@ _REASONING_MODELS = re.compile(r"(^|[/:])(o\d+($|[-:])|gpt-([5-9]|\d\d(?<!35)))"
 
 def is_reasoning(model: str, config: Json) -> bool:
     """Whether this is one of the models that refuse `temperature` and `max_tokens`."""
-    return bool(config.get("isReasoningModel") or config.get("o1") or _is_named_so(model))
+    return bool(config.get("isReasoningModel") or config.get("o1") or _has_reasoning_name(model))
 
 
 @lru_cache(64)
-def _is_named_so(model: str) -> bool:
+def _has_reasoning_name(model: str) -> bool:
     return bool(_REASONING_MODELS.search(model))
 
 

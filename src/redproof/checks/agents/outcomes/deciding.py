@@ -28,7 +28,8 @@ def outcome_of(
     if call.held:
         return "held"
     outcome = agreed(signals_in(call))
-    said = f"{call.error} {call.result}" if outcome == "failed" else ""
-    if may_have_arrived(said, is_request=is_request):
+    if outcome != "failed":
+        return outcome
+    if may_have_arrived(f"{call.error} {call.result}", is_request=is_request):
         return "unknown"
     return outcome

@@ -9,8 +9,8 @@ from redproof.checks.agents.outcomes import fields
 from redproof.checks.agents.outcomes.asked import Asked, by_words, phrase
 from redproof.checks.agents.outcomes.codes import is_error_envelope
 from redproof.checks.agents.outcomes.literals import decoded
-from redproof.checks.agents.outcomes.stated import counts, is_about_the_call, stated_by, status
-from redproof.checks.agents.outcomes.unread import doubts_of, is_data, is_id, is_said_back
+from redproof.checks.agents.outcomes.stated import counts, news_in, stated_by, status
+from redproof.checks.agents.outcomes.unread import doubts_of, is_data, is_id
 from redproof.checks.agents.outcomes.verb import opens_with_the_deed
 from redproof.checks.agents.outcomes.weights import (
     MAYBE_DONE,
@@ -123,20 +123,12 @@ class _Reader:
             found.add(MAYBE_DONE)
         return found
 
-    def _news(self, result: Json) -> Json:
-        """The fields that neither tell of the call nor say its arguments back."""
-        return {
-            key: value
-            for key, value in result.items()
-            if value and not is_about_the_call(key) and not is_said_back(key, value, self._asked)
-        }
-
     def _was_read(self, result: Json) -> bool:
         """Whether it holds more than a failure would: then any failure may be the record's."""
         is_error_page = any(map(fields.HTTP_STATUS.fullmatch, result)) and any(
             fields.ERROR.fullmatch(key) or fields.REMARK.fullmatch(key) for key in result
         )
-        news = [key for key in self._news(result) if not key.endswith(" id")]
+        news = [key for key in news_in(result, self._asked) if not key.endswith(" id")]
         return bool(news) and not is_error_page and not is_error_envelope(result)
 
     def _error_field(self, key: str, result: Json, depth: int) -> set[Signal]:
@@ -152,7 +144,7 @@ class _Reader:
             found.add(Signal("failed"))
         # What follows an error explains it. What comes first is a record, that has an error too.
         first = dict(takewhile(lambda field: field[0] != key, result.items()))
-        if any(map(is_data, self._news(first).values())):
+        if any(map(is_data, news_in(first, self._asked).values())):
             found.add(Signal("maybe done", PLAIN))
         return found
 

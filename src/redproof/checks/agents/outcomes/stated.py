@@ -101,7 +101,7 @@ def _http_status(key: str, number: int, result: Json, asked: Asked) -> set[Signa
     others = {each: value for each, value in result.items() if each != key and value}
     if key == "status" and not asked.is_read:
         others = {each: value for each, value in others.items() if not isinstance(value, int)}
-    is_a_records = key in ("code", "status") and others and not any(map(is_about_the_call, others))
+    is_a_records = key in ("code", "status") and others and not any(map(_is_about_the_call, others))
     if asked.is_echo(result[key]) or (is_a_records and number >= 300):
         return as_doubts(http_status(number))
     # For a read, an answer is the deed. AWS's SDKs give this name only to an answer with no error.
@@ -124,7 +124,7 @@ def _flag(key: str, is_set: bool, result: Json, asked: Asked) -> set[Signal] | N
     if fields.SUCCESS.fullmatch(key) or key == "status":
         return {Signal("effect", PLAIN) if is_set else Signal("failed")}
     if is_denial or is_held or fields.FINISHED.fullmatch(key):
-        if "id" in result or (not is_held and _has_subject(result, asked, but=key)):
+        if "id" in result or (not is_held and news_in(result, asked).keys() - {key}):
             return set(UNCLEAR)  # It may be a flag of the record.
         if is_denial:
             return {Signal("failed" if name == "found" else "denied", PLAIN)}
@@ -170,14 +170,14 @@ def _may_be_a_records(word: str, result: Json, asked: Asked) -> bool:
     return asked.is_echo(result.get("id")) or (has_remark and names_object)
 
 
-def is_about_the_call(key: str) -> bool:
+def _is_about_the_call(key: str) -> bool:
     return key in ("title", "headers") or any(each.fullmatch(key) for each in _ABOUT_THE_CALL)
 
 
-def _has_subject(result: Json, asked: Asked, but: str) -> bool:
-    """Whether it holds more than word of the call, and the call's own arguments."""
-    return any(
-        value and not is_said_back(key, value, asked)
+def news_in(result: Json, asked: Asked) -> Json:
+    """The fields that neither tell of the call nor say its arguments back."""
+    return {
+        key: value
         for key, value in result.items()
-        if key != but and not is_about_the_call(key)
-    )
+        if value and not _is_about_the_call(key) and not is_said_back(key, value, asked)
+    }
